@@ -1,0 +1,75 @@
+//! The P-positions of one cell count, in hash sets.
+
+use std::hash::Hash;
+use std::ops::RangeInclusive;
+
+use ahash::AHashSet;
+
+/// A hash set has a power of two of buckets and fills 7/8 of them. So a shard is cut into sets
+/// of just that many keys, which takes a third less memory than one set. Each then covers a
+/// narrow range of a, which also lets a layer be read out without sorting everything.
+const PIECE: usize = 512 / 8 * 7;
+
+/// A position without its last row, which the cell count implies: `u32` where that fits.
+pub(super) trait Key: Copy + Ord + Hash + Send + Sync + Into<u64> {
+    fn narrow(key: u64) -> Self;
+}
+
+impl Key for u32 {
+    fn narrow(key: u64) -> Self {
+        key as u32
+    }
+}
+
+impl Key for u64 {
+    fn narrow(key: u64) -> Self {
+        key
+    }
+}
+
+/// Turns positions into keys and back. Fields are as narrow as the board allows.
+#[derive(Clone, Copy)]
+pub(super) struct Keys {
+    pub bits: u32,
+}
+
+impl Keys {
+    pub fn pack<K: Key>(self, rows: &[u64]) -> K {
+        K::narrow(rows[..rows.len() - 1].iter().fold(0, |key, length| key << self.bits | length))
+    }
+
+    #[inline(always)]
+    pub fn unpack<K: Key>(self, key: K, mut cells: u64, rows: &mut [u64]) {
+        let (mut key, last) = (key.into(), rows.len() - 1);
+        for length in rows[..last].iter_mut().rev() {
+            *length = key & ((1 << self.bits) - 1);
+            key >>= self.bits;
+            cells -= *length;
+        }
+        rows[last] = cells;
+    }
+}
+
+pub(super) struct Shard<K>(pub Box<[Piece<K>]>);
+
+pub(super) struct Piece<K> {
+    pub keys: AHashSet<K>,
+    pub layers: RangeInclusive<u64>,
+    greatest: K,
+}
+
+impl<K: Key> Shard<K> {
+    pub fn new(ascending: &[K], layer_of: impl Fn(K) -> u64) -> Self {
+        let piece = |keys: &[K]| Piece {
+            keys: keys.iter().copied().collect(),
+            layers: layer_of(keys[0])..=layer_of(keys[keys.len() - 1]),
+            greatest: keys[keys.len() - 1],
+        };
+        Self(ascending.chunks(PIECE).map(piece).collect())
+    }
+
+    pub fn contains(&self, key: K) -> bool {
+        let piece = self.0.partition_point(|piece| piece.greatest < key);
+        self.0.get(piece).is_some_and(|piece| piece.keys.contains(&key))
+    }
+}

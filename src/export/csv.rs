@@ -1,0 +1,72 @@
+//! CSV, formatted on the threads that make the layers.
+
+use super::Filter;
+use crate::layers::{Layers, Stream};
+use crate::output::Output;
+use crate::position::row_names;
+use crate::{Board, Packing, Position, Result};
+
+/// Writes `a,b,c,d`; in the paper's form, with a repeated as a last column `n`.
+pub(crate) fn write_csv(
+    layers: &dyn Stream,
+    board: &Board,
+    filter: &Filter,
+    papers_form: bool,
+    out: &mut Output,
+) -> Result<()> {
+    out.line(row_names(0..board.rows()) + if papers_form { ",n" } else { "" })?;
+    let numerals = Numerals::up_to(board.length());
+    layers.fold(
+        |layer| {
+            let ending = if papers_form { format!(",{}\n", layer.a) } else { "\n".into() };
+            Ok(numerals.lines(layer.packing, &filter.apply(layer), ending.as_bytes()))
+        },
+        |text| out.bytes(&text),
+    )
+}
+
+pub(crate) fn push_number(text: &mut Vec<u8>, number: u64) {
+    text.extend(itoa::Buffer::new().format(number).bytes());
+}
+
+/// Small numbers ready written: up to six digits and a comma, then their length in the last byte.
+/// Copying all eight bytes is quicker than working out how many to copy.
+struct Numerals(Vec<[u8; 8]>);
+
+impl Numerals {
+    fn up_to(largest: u64) -> Self {
+        let numeral = |number: u64| {
+            let mut numeral = [b','; 8];
+            let digits = number.to_string();
+            numeral[..digits.len()].copy_from_slice(digits.as_bytes());
+            numeral[7] = digits.len() as u8 + 1;
+            numeral
+        };
+        Self((0..=largest.min(u16::MAX.into())).map(numeral).collect())
+    }
+
+    fn lines(&self, packing: Packing, positions: &[Position], ending: &[u8]) -> Vec<u8> {
+        let Some(&first) = positions.first() else { return Vec::new() };
+        let mut tail = [0; 8];
+        tail[..ending.len()].copy_from_slice(ending);
+        let longest_line =
+            packing.rows() * (packing.row(first, 0).to_string().len() + 1) + ending.len();
+        let (mut text, mut end) = (vec![0; positions.len() * longest_line + tail.len()], 0);
+        for &position in positions {
+            for length in packing.unpack(position) {
+                if let Some(numeral) = self.0.get(length as usize) {
+                    text[end..end + 8].copy_from_slice(numeral);
+                    end += usize::from(numeral[7]);
+                } else {
+                    let numeral = format!("{length},");
+                    text[end..][..numeral.len()].copy_from_slice(numeral.as_bytes());
+                    end += numeral.len();
+                }
+            }
+            text[end - 1..end + 7].copy_from_slice(&tail);
+            end += ending.len() - 1;
+        }
+        text.truncate(end);
+        text
+    }
+}

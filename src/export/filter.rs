@@ -1,0 +1,86 @@
+//! `--where a=10..20,d=0`: a range for each row.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use crate::error::invalid;
+use crate::position::row_name;
+use crate::text::{parse_number, quote};
+use crate::{Board, Layer, Position, Result};
+
+const ANY: RangeInclusive<u64> = 0..=u64::MAX;
+
+pub(crate) struct Filter(Vec<RangeInclusive<u64>>);
+
+impl Filter {
+    /// Reads conditions such as `a=10..20`, `d=0`, `c=5..` or `b=..9`. All of them must hold.
+    pub fn parse(conditions: &[String], rows: usize) -> Result<Self> {
+        let mut ranges = vec![ANY; rows];
+        for condition in conditions.iter().flat_map(|list| list.split(',')) {
+            let (name, range) = condition.split_once('=').unwrap_or_default();
+            let is_named =
+                |&row: &usize| name.trim().eq_ignore_ascii_case(&row_name(row).to_string());
+            let Some(row) = (0..rows).find(is_named) else {
+                invalid!(
+                    "--where {}: write a row from a to {}, then a value or a range, as in a=10..20,b=0",
+                    quote(condition),
+                    row_name(rows - 1)
+                );
+            };
+            let bound = |text: &str, open| {
+                if text.trim().is_empty() { Ok(open) } else { parse_number(text) }
+            };
+            let (low, high) = match range.split_once("..") {
+                Some((low, high)) => {
+                    (bound(low, 0)?, bound(high.trim_start_matches('='), u64::MAX)?)
+                }
+                None => (parse_number(range)?, parse_number(range)?),
+            };
+            if low > high {
+                invalid!(
+                    "--where {}: the range is empty; write the lower end first",
+                    quote(condition)
+                );
+            }
+            ranges[row] = low.max(*ranges[row].start())..=high.min(*ranges[row].end());
+        }
+        Ok(Self(ranges))
+    }
+
+    pub fn layers(&self) -> RangeInclusive<u64> {
+        self.0[0].clone()
+    }
+
+    /// The least part of `board` that holds everything which passes.
+    pub fn narrow(&self, board: &Board) -> Board {
+        let bounds = board.bounds().iter().zip(&self.0).scan(u64::MAX, |above, (&bound, range)| {
+            *above = bound.min(*range.end()).min(*above);
+            Some(*above)
+        });
+        Board::new(&bounds.collect::<Vec<_>>()).unwrap_or_else(|_| board.clipped(1))
+    }
+
+    pub fn is_everything(&self) -> bool {
+        self.0.iter().all(|range| *range == ANY)
+    }
+
+    pub fn apply<'a>(&self, layer: Layer<'a>) -> Cow<'a, [Position]> {
+        if self.is_everything() {
+            return layer.positions.into();
+        }
+        let passes = |&position: &Position| {
+            layer.packing.unpack(position).zip(&self.0).all(|(x, range)| range.contains(&x))
+        };
+        layer.positions.iter().copied().filter(passes).collect()
+    }
+}
+
+impl fmt::Display for Filter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let conditions = self.0.iter().enumerate().filter(|(_, range)| **range != ANY);
+        let conditions = conditions
+            .map(|(row, range)| format!("{}={}..{}", row_name(row), range.start(), range.end()));
+        f.write_str(&conditions.collect::<Vec<_>>().join(","))
+    }
+}

@@ -1,0 +1,57 @@
+//! The rules of the games, and nothing else.
+
+mod chomp;
+mod oooooob;
+mod ruleset;
+mod slow_nim;
+mod wythoff;
+
+use std::ops::RangeInclusive;
+
+pub(crate) use chomp::Chomp;
+pub use oooooob::Version;
+pub use ruleset::Ruleset;
+pub(crate) use wythoff::Wythoff;
+
+/// An impartial game under normal play, for the [`Retrograde`](crate::Retrograde) engine.
+///
+/// A position is a non-increasing list of row lengths (or pile heights). A move keeps the number
+/// of rows, removes at least one cell and lengthens no row.
+///
+/// Only [`moves`](Game::moves) is required; the engine then probes its table for every move of
+/// every position. A game that also gives [`predecessors`](Game::predecessors) is solved
+/// backwards from its P-positions alone, which is far quicker.
+pub trait Game: Sync {
+    /// Whether [`predecessors`](Game::predecessors) is implemented.
+    const HAS_PREDECESSORS: bool = false;
+
+    /// Visits every position that one move from `from` reaches, each sorted longest row first.
+    fn moves(&self, from: &[u64], visit: impl FnMut(&[u64]));
+
+    /// Visits every wanted position that has a move to `to`, each sorted longest row first.
+    /// Repeats, and predecessors that are not wanted, only cost time.
+    #[allow(unused_variables)]
+    fn predecessors(&self, to: &[u64], wanted: &Wanted<'_>, visit: impl FnMut(&[u64])) {}
+
+    /// The most cells that one move removes, if there is a limit.
+    fn longest_move(&self) -> Option<u64> {
+        None
+    }
+
+    /// Whether the all-zero position is part of the game.
+    fn has_empty_position(&self) -> bool {
+        true
+    }
+}
+
+/// Which predecessors the engine is asking for.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Wanted<'a> {
+    /// How many more cells they have than the position that they move to. At least 1.
+    pub gain: RangeInclusive<u64>,
+    /// The greatest length of each row.
+    pub bounds: &'a [u64],
+    /// The least length of the first row.
+    pub first_layer: u64,
+}

@@ -1,0 +1,60 @@
+//! Generalized OOOOOOB: take one token from each of some non-empty piles.
+
+use super::slow_nim::SlowNim;
+use super::{Game, Wanted};
+use crate::position::{MAX_ROWS, Rows};
+
+/// Which piles a move of OOOOOOB may take from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    /// Any non-empty set of piles.
+    A,
+    /// One pile, or all the non-empty piles.
+    B,
+    /// One pile or two.
+    C,
+}
+
+pub(crate) struct Oooooob(pub Version);
+
+impl Oooooob {
+    /// The moves that are also moves of a Slow A-Nim: all of them, but for B's "all piles".
+    fn as_slow_nim(&self) -> SlowNim {
+        SlowNim::new(match self.0 {
+            Version::A => 1..=MAX_ROWS,
+            Version::B => 1..=1,
+            Version::C => 1..=2,
+        })
+    }
+}
+
+impl Game for Oooooob {
+    const HAS_PREDECESSORS: bool = true;
+
+    fn moves(&self, from: &[u64], mut visit: impl FnMut(&[u64])) {
+        self.as_slow_nim().moves(from, &mut visit);
+        if self.0 == Version::B && from[0] > 0 {
+            let mut to = Rows::default();
+            to.iter_mut().zip(from).for_each(|(after, pile)| *after = pile.saturating_sub(1));
+            visit(&to[..from.len()]);
+        }
+    }
+
+    fn predecessors(&self, to: &[u64], wanted: &Wanted<'_>, mut visit: impl FnMut(&[u64])) {
+        self.as_slow_nim().predecessors(to, wanted, &mut visit);
+        if self.0 == Version::B {
+            // Every non-empty pile gains a token, and so may any number of the empty ones.
+            let mut from = Rows::default();
+            for pile in 0..to.len() {
+                from[pile] = to[pile] + 1;
+                if to.get(pile + 1).is_none_or(|&next| next == 0) {
+                    visit(&from[..to.len()]);
+                }
+            }
+        }
+    }
+
+    fn longest_move(&self) -> Option<u64> {
+        Some(MAX_ROWS as u64)
+    }
+}

@@ -1,0 +1,78 @@
+//! Slow A-Nim: pick a in A, and take one token from each of exactly a non-empty stacks.
+
+use super::{Game, Wanted};
+use crate::position::{MAX_ROWS, Rows};
+
+pub(crate) struct SlowNim {
+    /// Bit a is set for each a in A.
+    pub sizes: u32,
+}
+
+impl SlowNim {
+    pub fn new(sizes: impl IntoIterator<Item = usize>) -> Self {
+        Self { sizes: sizes.into_iter().fold(0, |set, size| set | 1 << size) }
+    }
+}
+
+impl Game for SlowNim {
+    const HAS_PREDECESSORS: bool = true;
+
+    fn moves(&self, from: &[u64], mut visit: impl FnMut(&[u64])) {
+        let mut to = Rows::default();
+        to[..from.len()].copy_from_slice(from);
+        let stacks = from.iter().take_while(|&&height| height > 0).count();
+        take(&mut to[..from.len()], stacks, self.sizes, &mut visit);
+    }
+
+    fn predecessors(&self, to: &[u64], wanted: &Wanted<'_>, mut visit: impl FnMut(&[u64])) {
+        if to[0] + 1 < wanted.first_layer {
+            return;
+        }
+        let sizes = (1..=MAX_ROWS).filter(|&size| wanted.gain.contains(&(size as u64)));
+        let mut from = Rows::default();
+        from[..to.len()].copy_from_slice(to);
+        let sizes = self.sizes & Self::new(sizes).sizes;
+        give(&mut from[..to.len()], 0, sizes, wanted.bounds, &mut visit);
+    }
+
+    fn longest_move(&self) -> Option<u64> {
+        Some(MAX_ROWS as u64)
+    }
+}
+
+// Equal stacks are alike, so only the last of them lose a token and only the first gain one.
+// That keeps the stacks sorted and visits no position twice. In both functions, bit i of `sizes`
+// says that changing i more stacks completes a move.
+
+fn take(stacks: &mut [u64], end: usize, sizes: u32, visit: &mut impl FnMut(&[u64])) {
+    if sizes & 1 == 1 {
+        visit(stacks);
+    }
+    for stack in (0..end).rev().take_while(|&stack| (sizes >> 1).trailing_zeros() as usize <= stack)
+    {
+        if stacks[stack] > stacks.get(stack + 1).copied().unwrap_or(0) {
+            stacks[stack] -= 1;
+            take(stacks, stack, sizes >> 1, visit);
+            stacks[stack] += 1;
+        }
+    }
+}
+
+fn give(
+    stacks: &mut [u64],
+    start: usize,
+    sizes: u32,
+    bounds: &[u64],
+    visit: &mut impl FnMut(&[u64]),
+) {
+    if sizes & 1 == 1 {
+        visit(stacks);
+    }
+    for stack in start..stacks.len().saturating_sub((sizes >> 1).trailing_zeros() as usize) {
+        if stacks[stack] < bounds[stack] && (stack == 0 || stacks[stack] < stacks[stack - 1]) {
+            stacks[stack] += 1;
+            give(stacks, stack + 1, sizes >> 1, bounds, visit);
+            stacks[stack] -= 1;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Layers to blocks, and blocks back to positions.
+
+use std::cell::RefCell;
+
+use bytemuck::bytes_of;
+use zstd::zstd_safe::{self, CCtx, CParameter, DCtx};
+
+use super::Digest;
+use super::format::{BlockHead, Le32, Le64};
+use super::planes::{BLOCK, Planes};
+use crate::{Board, Layer, Position};
+
+thread_local! {
+    /// What little a plane has to give comes from its entropy coding, not from matches, so the
+    /// search for them is kept as cheap as zstd allows.
+    static COMPRESSOR: RefCell<CCtx<'static>> = RefCell::new({
+        let mut context = CCtx::create();
+        for parameter in [CParameter::CompressionLevel(1), CParameter::MinMatch(7), CParameter::HashLog(6)] {
+            context.set_parameter(parameter).expect("a parameter within zstd's range");
+        }
+        context
+    });
+}
+
+/// A layer as it stands in a file.
+pub(super) struct Encoded {
+    pub blocks: Vec<u8>,
+    /// Each block's first position, and where it starts in `blocks`.
+    pub index: Vec<(Position, usize)>,
+    pub positions: u64,
+    pub digest: Digest,
+}
+
+pub(super) fn encode(layer: Layer<'_>) -> Encoded {
+    let (mut blocks, mut index, mut left) = (Vec::new(), Vec::new(), layer.positions.len());
+    let (mut payload, mut frame) = (Vec::new(), Vec::new());
+    let mut append = |first: Position, count: usize, planes: u8, bytes: &[u8]| {
+        payload.clear();
+        for plane in bytes.chunks(count.max(2) - 1) {
+            frame.clear();
+            frame.reserve(zstd_safe::compress_bound(plane.len()));
+            COMPRESSOR
+                .with_borrow_mut(|zstd| zstd.compress2(&mut frame, plane))
+                .expect("room for any frame");
+            payload.extend(&frame);
+        }
+        left -= count;
+        let head = BlockHead {
+            first: Le64::new(first.0),
+            count: Le32::new(count as u32),
+            payload: Le32::new(payload.len() as u32),
+            planes,
+            ends_layer: u8::from(left == 0),
+        };
+        let start = blocks.len();
+        index.push((first, start));
+        blocks.extend(bytes_of(&head));
+        blocks.extend(&payload);
+        blocks.extend(crc32fast::hash(&blocks[start..]).to_le_bytes());
+    };
+    let digest = Digest::by_blocks(layer, |block, planes, bytes| {
+        append(block[0], block.len(), planes, bytes)
+    });
+    if layer.positions.is_empty() {
+        append(layer.packing.pack(&[layer.a]), 0, 0, &[]);
+    }
+    Encoded { blocks, index, positions: layer.positions.len() as u64, digest }
+}
+
+#[derive(Default)]
+pub(super) struct Decoder {
+    zstd: DCtx<'static>,
+    planes: Planes,
+}
+
+impl Decoder {
+    /// Appends a block's positions to `out`. Gives `None` unless they ascend, share their a and
+    /// lie on `board`: a checksum shows that the bytes are as written, not that they make sense.
+    pub fn decode(
+        &mut self,
+        board: &Board,
+        head: &BlockHead,
+        payload: &[u8],
+        out: &mut Vec<Position>,
+    ) -> Option<()> {
+        let count = head.count.get() as usize;
+        if count > BLOCK || head.planes > 8 {
+            return None;
+        }
+        let size = usize::from(head.planes) * count.saturating_sub(1);
+        self.planes.bytes.resize(size, 0);
+        if self.zstd.decompress(&mut self.planes.bytes[..], payload) != Ok(size) {
+            return None;
+        }
+        let start = out.len();
+        self.planes.join(board.packing(), Position(head.first.get()), count, out);
+        is_sound(board, &out[start..]).then_some(())
+    }
+}
+
+fn is_sound(board: &Board, positions: &[Position]) -> bool {
+    let (Some(first), Some(last)) = (positions.first(), positions.last()) else { return true };
+    let (packing, mask) = (board.packing(), board.packing().longest());
+    // A difference that goes negative sets its top bit. This way the loops are vectorised.
+    let row_fits = |row: usize| {
+        let (shift, bits, bound) = (packing.shift(row), packing.bits(), board.bounds()[row]);
+        let slack = positions.iter().map(|position| position.0 >> shift).fold(0, |slack, rows| {
+            slack
+                | (rows >> bits & mask).wrapping_sub(rows & mask)
+                | bound.wrapping_sub(rows & mask)
+        });
+        slack >> 63 == 0
+    };
+    positions.is_sorted_by(|x, y| x < y)
+        && first.0 >> packing.shift(0) == last.0 >> packing.shift(0)
+        && (1..board.rows()).all(row_fits)
+}

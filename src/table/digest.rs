@@ -1,0 +1,51 @@
+//! Digests of the positions themselves, which no compressor can change.
+
+use std::fmt;
+
+use sha2::{Digest as _, Sha256};
+
+use super::planes::{BLOCK, Planes};
+use crate::{Layer, Position};
+
+/// The SHA-256 digest of a table's positions, as `docs/format.md` defines it. It displays as
+/// 64 hexadecimal digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Digest(pub(super) [u8; 32]);
+
+impl Digest {
+    /// The digest of a table before its first layer.
+    pub(crate) const START: Self = Self([0; 32]);
+
+    pub(crate) fn of_layer(layer: Layer<'_>) -> Self {
+        Self::by_blocks(layer, |_, _, _| ())
+    }
+
+    /// Digests a layer, showing `visit` each block's positions, number of planes, and planes.
+    pub(super) fn by_blocks(
+        layer: Layer<'_>,
+        mut visit: impl FnMut(&[Position], u8, &[u8]),
+    ) -> Self {
+        let (mut hasher, mut planes) =
+            (Sha256::new_with_prefix(layer.a.to_le_bytes()), Planes::default());
+        for block in layer.positions.chunks(BLOCK) {
+            let count = planes.split(layer.packing, block);
+            hasher.update(block[0].0.to_le_bytes());
+            hasher.update((block.len() as u32).to_le_bytes());
+            hasher.update([count]);
+            hasher.update(&planes.bytes);
+            visit(block, count, &planes.bytes);
+        }
+        Self(hasher.finalize().into())
+    }
+
+    /// The digest of a table after one more layer.
+    pub(crate) fn then(self, layer: Self) -> Self {
+        Self(Sha256::new_with_prefix(self.0).chain_update(layer.0).finalize().into())
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}

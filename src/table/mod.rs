@@ -1,0 +1,230 @@
+//! The table file: compressed, checksummed blocks of positions, with an index.
+
+mod codec;
+mod digest;
+mod format;
+mod open;
+mod planes;
+mod resume;
+mod storage;
+#[cfg(test)]
+pub(crate) mod tests;
+mod writer;
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use codec::Decoder;
+pub use digest::Digest;
+use format::{BlockHead, IndexEntry, damaged};
+pub(crate) use format::{MAGIC, VERSION};
+pub(crate) use resume::{Leave, partial_path};
+use storage::Storage;
+pub(crate) use writer::Writer;
+
+use crate::error::invalid;
+use crate::layers::{Sink, Stream, stream_independent};
+use crate::position::Commas;
+use crate::{Board, Error, Position, Result, Ruleset};
+
+/// The P-positions of a game on a board, in a file.
+///
+/// Opening one reads only its header and index. Each block is checked when it is read, so damage
+/// gives an error and never a wrong answer. The file is memory-mapped: if another program
+/// shortens it meanwhile, the system may kill this process.
+pub struct Table {
+    path: PathBuf,
+    storage: Storage,
+    game: Ruleset,
+    board: Board,
+    /// Of whole layers only.
+    index: Vec<IndexEntry>,
+    /// Where the last of those blocks ends.
+    end: u64,
+    positions: u64,
+    /// A partial table has none.
+    digest: Option<Digest>,
+}
+
+impl Table {
+    /// The game.
+    pub fn game(&self) -> &Ruleset {
+        &self.game
+    }
+
+    /// The board.
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    /// The number of P-positions, as the file records it.
+    pub fn positions(&self) -> u64 {
+        self.positions
+    }
+
+    /// The digest of the positions, as the file records it.
+    pub fn digest(&self) -> Digest {
+        self.digest.unwrap_or(Digest::START)
+    }
+
+    /// Whether a position is P. Missing rows are zero. This decodes one block.
+    ///
+    /// # Errors
+    /// If the position is not on the board, or its block is damaged.
+    pub fn contains(&self, rows: &[u64]) -> Result<bool> {
+        Cursor::new(self).contains(self.pack(rows)?)
+    }
+
+    pub(crate) fn pack(&self, rows: &[u64]) -> Result<Position> {
+        match self.board.pack(rows) {
+            Some(position) if self.layer_of(position.0) >= self.first_layer() => Ok(position),
+            _ => invalid!(
+                "{} is not a position of the table's board {}; solve a board that holds it",
+                Commas(rows),
+                self.board
+            ),
+        }
+    }
+
+    pub(crate) fn is_complete(&self) -> bool {
+        self.digest.is_some()
+    }
+
+    /// The a after that of the last whole layer.
+    pub(crate) fn next_layer(&self) -> u64 {
+        self.index.last().map_or(self.first_layer(), |last| self.layer_of(last.first.get()) + 1)
+    }
+
+    /// Those of the whole layers whose a is in `range`.
+    pub(crate) fn layers(&self, range: RangeInclusive<u64>) -> impl Stream + '_ {
+        let last = self.next_layer().checked_sub(1);
+        let first = (*range.start()).clamp(self.first_layer(), self.next_layer());
+        Part {
+            table: self,
+            layers: last.map_or(first + 1..=first, |last| first..=last.min(*range.end())),
+        }
+    }
+
+    /// About how many positions the layers in `range` have, going by their bytes.
+    pub(crate) fn positions_about(&self, range: RangeInclusive<u64>) -> f64 {
+        let offset = |a| {
+            self.index.get(self.first_block(a)).map_or(self.end, |entry| entry.offset.get()) as f64
+        };
+        let bytes = offset(range.end().saturating_add(1)) - offset(*range.start());
+        self.positions as f64 * bytes / (self.end as f64 - offset(0))
+    }
+
+    /// Holds what the footer records against what going through all the layers gave.
+    pub(crate) fn check_totals(&self, positions: u64, digest: Digest) -> Result<()> {
+        match positions == self.positions && self.digest.is_none_or(|recorded| recorded == digest) {
+            true => Ok(()),
+            false => {
+                Err(damaged(&self.path, "its positions do not match its recorded count and digest"))
+            }
+        }
+    }
+
+    fn layer_of(&self, packed: u64) -> u64 {
+        packed >> self.board.packing().shift(0)
+    }
+
+    fn first_block(&self, a: u64) -> usize {
+        self.index.partition_point(|entry| self.layer_of(entry.first.get()) < a)
+    }
+
+    /// Appends the positions of one block to `out`.
+    fn read_block(
+        &self,
+        block: usize,
+        decoder: &mut Decoder,
+        out: &mut Vec<Position>,
+    ) -> Result<()> {
+        let (entry, next) = (self.index[block], self.index.get(block + 1));
+        let range = entry.offset.get()..next.map_or(self.end, |next| next.offset.get());
+        let a = self.layer_of(entry.first.get());
+        let fault = |what| {
+            damaged(&self.path, format!("the block at byte {} (a = {a}) {what}", range.start))
+        };
+
+        let bytes = self.storage.read(range.clone()).map_err(Error::io("read", &self.path))?;
+        let (head, payload) =
+            BlockHead::parse(&bytes).ok_or_else(|| fault("fails its checksum"))?;
+        let next = next.map(|next| next.first.get()).filter(|&next| self.layer_of(next) == a);
+        let sound = head.first.get() == entry.first.get()
+            && (head.ends_layer != 0) == next.is_none()
+            && decoder.decode(&self.board, head, payload, out).is_some()
+            && out.last().zip(next).is_none_or(|(last, next)| last.0 < next);
+        if sound { Ok(()) } else { Err(fault("does not hold ascending positions of the board")) }
+    }
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Table({} on {}, {})", self.game, self.board, self.path.display())
+    }
+}
+
+impl Stream for Table {
+    fn first_layer(&self) -> u64 {
+        self.game.first_layer()
+    }
+
+    fn stream(&self, sink: &dyn Sink) -> Result<()> {
+        self.layers(0..=u64::MAX).stream(sink)
+    }
+}
+
+struct Part<'a> {
+    table: &'a Table,
+    layers: RangeInclusive<u64>,
+}
+
+impl Stream for Part<'_> {
+    fn first_layer(&self) -> u64 {
+        *self.layers.start()
+    }
+
+    fn stream(&self, sink: &dyn Sink) -> Result<()> {
+        let table = self.table;
+        stream_independent(sink, table.board.packing(), self.layers.clone(), || {
+            let mut decoder = Decoder::default();
+            move |a, out: &mut _| {
+                (table.first_block(a)..table.first_block(a + 1))
+                    .try_for_each(|block| table.read_block(block, &mut decoder, out))
+            }
+        });
+        Ok(())
+    }
+}
+
+/// Looks positions up, keeping the last block that it decoded.
+pub(crate) struct Cursor<'a> {
+    table: &'a Table,
+    decoder: Decoder,
+    block: Option<usize>,
+    positions: Vec<Position>,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        Self { table, decoder: Decoder::default(), block: None, positions: Vec::new() }
+    }
+
+    pub fn contains(&mut self, position: Position) -> Result<bool> {
+        let after = self.table.index.partition_point(|entry| entry.first.get() <= position.0);
+        // Below the first position of its layer, a position is in no block.
+        let in_layer = |&block: &usize| {
+            self.table.layer_of(self.table.index[block].first.get())
+                == self.table.layer_of(position.0)
+        };
+        let Some(block) = after.checked_sub(1).filter(in_layer) else { return Ok(false) };
+        if self.block != Some(block) {
+            self.block = None;
+            self.positions.clear();
+            self.table.read_block(block, &mut self.decoder, &mut self.positions)?;
+            self.block = Some(block);
+        }
+        Ok(self.positions.binary_search(&position).is_ok())
+    }
+}

@@ -1,0 +1,72 @@
+//! The compact form of a block's positions, which is both compressed and digested.
+//!
+//! Each position after the first becomes a *record*: in the low bytes, the change in its last
+//! row plus 128; above them, the change in its other rows taken as one number. Both changes are
+//! mostly small, so the records are split into byte *planes*, of which few hold any noise.
+
+use crate::{Packing, Position};
+
+/// The most positions in a block. Smaller blocks compress worse; larger ones slow a look-up.
+pub(super) const BLOCK: usize = 16_384;
+
+/// Centres a small change of either sign in the lowest byte.
+const BIAS: u64 = 128;
+
+#[derive(Default)]
+pub(super) struct Planes {
+    records: Vec<u64>,
+    /// The planes end to end, least significant first, without those above that are all zero.
+    pub bytes: Vec<u8>,
+}
+
+/// The bits of the last row in a position, and in a record.
+fn widths(packing: Packing) -> (u32, u32) {
+    (packing.bits(), packing.bits().next_multiple_of(8))
+}
+
+impl Planes {
+    /// Fills `bytes` from the positions of a block, and returns the number of planes.
+    pub fn split(&mut self, packing: Packing, positions: &[Position]) -> u8 {
+        let ((bits, low), last) = (widths(packing), packing.longest());
+        let record = |(before, this): (&Position, &Position)| {
+            let change = ((this.0 & last) + BIAS).wrapping_sub(before.0 & last);
+            ((this.0 >> bits) - (before.0 >> bits)) << low | change & ((1 << low) - 1)
+        };
+        self.records.clear();
+        self.records
+            .extend(positions.iter().zip(positions.get(1..).unwrap_or_default()).map(record));
+        let all = self.records.iter().fold(0, |all, record| all | record);
+        let planes = (64 - all.leading_zeros()).div_ceil(8);
+        self.bytes.clear();
+        for plane in 0..planes {
+            self.bytes.extend(self.records.iter().map(|record| (record >> (8 * plane)) as u8));
+        }
+        planes as u8
+    }
+
+    /// Appends the `count` positions that start at `first` and go on as `bytes` says.
+    pub fn join(
+        &mut self,
+        packing: Packing,
+        first: Position,
+        count: usize,
+        out: &mut Vec<Position>,
+    ) {
+        let Some(records) = count.checked_sub(1) else { return };
+        self.records.clear();
+        self.records.resize(records, 0);
+        for (plane, bytes) in self.bytes.chunks(records.max(1)).enumerate() {
+            for (record, &byte) in self.records.iter_mut().zip(bytes) {
+                *record |= u64::from(byte) << (8 * plane);
+            }
+        }
+        let ((bits, low), mask) = (widths(packing), packing.longest());
+        let (mut upper, mut last) = (first.0 >> bits, first.0);
+        out.push(first);
+        out.extend(self.records.iter().map(move |&record| {
+            upper = upper.wrapping_add(record >> low);
+            last = last.wrapping_add(record.wrapping_sub(BIAS));
+            Position(upper << bits | last & mask)
+        }));
+    }
+}

@@ -1,0 +1,81 @@
+//! Whole numbers, as people and their programs write them.
+
+use super::quote;
+use crate::error::{Result, invalid};
+
+/// Reads `3`, `+3`, `3.0`, `3.0e+00`, `1e15` or `10_000`, exactly.
+pub(crate) fn parse_number(text: &str) -> Result<u64> {
+    if let Ok(plain) = text.parse() {
+        return Ok(plain);
+    }
+    let tidy = text.trim().replace('_', "");
+    let unsigned = tidy.strip_prefix(['+', '-']).unwrap_or(&tidy);
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = format!("{whole}{fraction}");
+    let all_digits = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    let (true, Ok(exponent)) = (all_digits, exponent.parse::<i32>()) else {
+        invalid!("{} is not a number; write digits, as in 500 or 1e6", quote(text));
+    };
+    let significant = digits.trim_end_matches('0');
+    if significant.is_empty() {
+        return Ok(0);
+    }
+    if tidy.starts_with('-') {
+        invalid!("{} is negative; lengths start at 0", quote(text));
+    }
+    let zeros = i64::from(exponent) + whole.len() as i64 - significant.len() as i64;
+    if zeros < 0 {
+        invalid!("{} is not a whole number; write thousands without a separator", quote(text));
+    }
+    let scale = u32::try_from(zeros).ok().and_then(|zeros| 10u64.checked_pow(zeros));
+    match significant.parse::<u64>().ok().zip(scale).and_then(|(x, scale)| x.checked_mul(scale)) {
+        Some(number) => Ok(number),
+        None => invalid!("{} exceeds the limit of {}", quote(text), u64::MAX),
+    }
+}
+
+/// `4316097` as `4,316,097`.
+pub(crate) fn grouped(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+/// A size in decimal units: `21.7 GB`.
+pub(crate) fn bytes(size: f64) -> String {
+    let units = [(1e15, "PB"), (1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    match units.into_iter().find(|&(unit, _)| size >= unit) {
+        Some((unit, name)) => format!("{:.1} {name}", size / unit),
+        None => format!("{size:.0} bytes"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_whole_numbers_exactly() {
+        for three in ["3", "+3", " 3 ", "3.", "3.0", "3.000000000000000000e+00", "30E-1", "0.3e1"] {
+            assert_eq!(parse_number(three).unwrap(), 3, "{three}");
+        }
+        assert_eq!(parse_number("-0.0").unwrap(), 0);
+        assert_eq!(parse_number("1.000000000000000001e18").unwrap(), 1_000_000_000_000_000_001);
+    }
+
+    #[test]
+    fn names_what_is_wrong() {
+        let cases = [
+            ("", "not a number"),
+            ("e5", "not a number"),
+            ("NaN", "not a number"),
+            ("-1", "negative"),
+            ("1.234", "not a whole number"),
+            ("1e20", "exceeds"),
+            ("1e2000000000", "exceeds"),
+            ("18446744073709551616", "exceeds"),
+        ];
+        for (text, cause) in cases {
+            assert!(parse_number(text).unwrap_err().to_string().contains(cause), "{text}");
+        }
+    }
+}
