@@ -32,19 +32,28 @@
 
 mod analysis;
 mod board;
+mod claims;
 mod cli;
+pub mod closed_form;
 mod engine;
 mod error;
 mod export;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod game;
+mod import;
 mod layers;
 mod limits;
 mod oeis;
 mod output;
 mod position;
+mod query;
+mod report;
+mod solved;
 mod staged;
 mod table;
 mod text;
+mod verify;
 
 pub use board::Board;
 #[doc(hidden)]

@@ -115,7 +115,7 @@ impl fmt::Display for Commas<'_> {
 }
 
 /// A square of the Chomp bar, row and column counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub(crate) struct Bite {
     pub row: usize,
     pub column: u64,

@@ -3,3 +3,5 @@
 pub(crate) mod census;
 pub(crate) mod histogram;
 pub(crate) mod openings;
+pub(crate) mod paper;
+pub(crate) mod periods;

@@ -1,5 +1,7 @@
 //! The command line: a file for each command.
 
+mod analyze;
+mod claims;
 mod count;
 mod export;
 mod info;
@@ -7,9 +9,12 @@ mod layers;
 mod oeis;
 mod openings;
 mod options;
+mod periods;
 mod progress;
+mod query;
 mod solve;
 mod source;
+mod verify;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -40,7 +45,12 @@ enum Command {
     Info(info::Info),
     Export(export::Export),
     Oeis(oeis::Oeis),
+    Query(query::Query),
+    Verify(verify::Verify),
     Openings(openings::Openings),
+    Periods(periods::Periods),
+    Analyze(analyze::Analyze),
+    Claims(claims::Claims),
 }
 
 /// Runs the `chomptab` command on this process's arguments.
@@ -70,7 +80,12 @@ fn run(command: Command, options: &Options) -> Result<bool> {
         Command::Info(command) => command.run(options)?,
         Command::Export(command) => command.run(options)?,
         Command::Oeis(command) => command.run(options)?,
+        Command::Query(command) => return command.run(options),
+        Command::Verify(command) => return command.run(options),
         Command::Openings(command) => command.run(options)?,
+        Command::Periods(command) => command.run(options)?,
+        Command::Analyze(command) => command.run(options)?,
+        Command::Claims(command) => command.run(options)?,
     }
     Ok(true)
 }

@@ -112,7 +112,7 @@ impl Header {
         }
         let header: &Self = bytemuck::try_from_bytes(bytes)
             .map_err(|_| damaged(path, "it is cut short, inside its header"))?;
-        if header.sum() != header.checksum.get() {
+        if !passes(header.sum(), header.checksum.get()) {
             return Err(damaged(path, "its header fails its checksum"));
         }
         let fields = || {
@@ -148,9 +148,14 @@ impl BlockHead {
         let (head, payload) = body.split_at_checked(size_of::<Self>())?;
         let head: &Self = bytemuck::from_bytes(head);
         (head.block_size() == block.len() as u64
-            && crc32fast::hash(body) == u32::from_le_bytes(*checksum))
+            && passes(crc32fast::hash(body), u32::from_le_bytes(*checksum)))
         .then_some((head, payload))
     }
+}
+
+/// A fuzzer would never get past the checksums to the code behind them.
+pub(super) fn passes(computed: u32, stored: u32) -> bool {
+    computed == stored || cfg!(fuzzing)
 }
 
 pub(super) fn damaged(path: &Path, cause: impl Into<String>) -> Error {

@@ -87,6 +87,10 @@ impl Table {
         }
     }
 
+    pub(crate) fn blocks(&self) -> u64 {
+        self.index.len() as u64
+    }
+
     pub(crate) fn is_complete(&self) -> bool {
         self.digest.is_some()
     }

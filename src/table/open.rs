@@ -5,7 +5,9 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Mutex;
 
-use super::format::{BlockHead, END_MAGIC, Footer, HEADER_SIZE, Header, IndexEntry, Le64, damaged};
+use super::format::{
+    BlockHead, END_MAGIC, Footer, HEADER_SIZE, Header, IndexEntry, Le64, damaged, passes,
+};
 use super::{Digest, Storage, Table};
 use crate::layers::Stream;
 use crate::{Error, Result};
@@ -73,7 +75,7 @@ impl Table {
         }
         let index =
             bytemuck::try_cast_slice(&read(end..footer_offset)?).map_err(|_| bad_index())?.to_vec();
-        if footer.sum(&index) != footer.checksum.get() {
+        if !passes(footer.sum(&index), footer.checksum.get()) {
             return Err(bad_index());
         }
 

@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use super::format::HEADER_SIZE;
 use super::{Digest, Table, Writer};
 use crate::error::invalid;
-use crate::layers::{Layer, Watched, lock};
+use crate::layers::{Layer, Layers, Watched, lock};
 use crate::staged::{Staged, beside};
 use crate::{Error, Result, Solver};
 
@@ -56,6 +56,7 @@ impl Table {
         let Earlier { finished, partial } = Earlier::find(path, &staged, solver, leave)?;
         let finished = match finished {
             Some(table) if table.is_complete() && table.board == *solver.board() => {
+                table.count()?;
                 staged.discard();
                 return Ok(table);
             }

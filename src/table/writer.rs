@@ -10,7 +10,7 @@ use bytemuck::{bytes_of, cast_slice};
 use super::codec::{self, Encoded};
 use super::format::{END_MAGIC, Footer, HEADER_SIZE, Header, IndexEntry, Le32, Le64};
 use super::{Digest, Table};
-use crate::layers::{Layer, Layers, Stream};
+use crate::layers::{Layers, Stream};
 use crate::{Board, Error, Result, Ruleset};
 
 pub(crate) struct Writer<'a> {
@@ -67,10 +67,6 @@ impl<'a> Writer<'a> {
 
     pub fn add_layers(&mut self, layers: &dyn Stream) -> Result<()> {
         layers.fold(|layer| Ok(codec::encode(layer)), |encoded| self.append(encoded))
-    }
-
-    pub fn add_layer(&mut self, layer: Layer<'_>) -> Result<()> {
-        self.append(codec::encode(layer))
     }
 
     fn append(&mut self, layer: Encoded) -> Result<()> {

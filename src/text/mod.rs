@@ -1,8 +1,10 @@
 //! What people type, save and read.
 
+mod lines;
 mod number;
 mod tuple;
 
+pub(crate) use lines::{Lines, uncommented};
 pub(crate) use number::{bytes, grouped, parse_number};
 pub(crate) use tuple::{is_tuple, parse_board, parse_position};
 

@@ -1,0 +1,206 @@
+//! The HIGH and LOW layers of the paper's second version.
+
+use serde_json::json;
+
+use super::Outcome;
+use super::fit::median;
+use crate::Layer;
+use crate::analysis::histogram::Histogram;
+use crate::analysis::openings::openings;
+use crate::report::{Figure, Finding, Panel, Raster, Section, Topic, Verdict, digits};
+
+pub(super) const TOPIC: Topic = Topic {
+    key: "families",
+    title: "HIGH and LOW layers",
+    claim: "Version 2: the layers fall into two families, HIGH when the median of d/a exceeds 0.21 and LOW otherwise. About 56.2% are HIGH, with ratios 0.780, 0.519 and perhaps 1/4; the LOW ones have 0.753, 0.465 and 0.183.",
+    rule: "Layers from a = 200 on count. Supported if, in the last tenth of the layers, the least HIGH median of d/a exceeds the greatest LOW one by 0.02.",
+    figures: &["families", "layers"],
+};
+
+const THRESHOLD: f64 = 0.21;
+const FIRST_A: u64 = 200;
+const LEAST_LAYERS: u64 = 25;
+
+struct Summary {
+    a: u64,
+    /// The medians of b/a, c/a and d/a.
+    ratios: [f64; 3],
+    /// The rows of the winning openings of 4 x a.
+    opening_rows: Vec<usize>,
+}
+
+impl Summary {
+    fn is_high(&self) -> bool {
+        self.ratios[2] > THRESHOLD
+    }
+}
+
+pub(super) struct Part(Option<Summary>, Option<Raster>);
+
+impl Part {
+    pub fn of(layer: Layer<'_>, lengths: &[Histogram], n: u64) -> Self {
+        let (a, row) = (layer.a, |position, row| layer.packing.row(position, row) as usize);
+        let summary = || {
+            let [b, c, d] =
+                [0, 1, 2].map(|row| lengths[row].quantile(0.5).map(|median| median / a as f64));
+            Some(Summary {
+                a,
+                ratios: [b?, c?, d?],
+                opening_rows: openings(layer).iter().map(|bite| bite.row).collect(),
+            })
+        };
+        // Any of the last few layers may turn out to be the last of its family.
+        let picture = (a + LEAST_LAYERS > n).then(|| {
+            let mut raster = Raster::mean(a as usize, "d");
+            layer.positions.iter().for_each(|&position| {
+                raster.add(row(position, 1), row(position, 2), row(position, 3) as f64)
+            });
+            raster
+        });
+        Self(summary(), picture)
+    }
+}
+
+pub(super) struct Families {
+    n: u64,
+    layers: Vec<Summary>,
+    /// Of the last HIGH layer and the last LOW one.
+    pictures: [Option<(u64, Raster)>; 2],
+}
+
+impl Families {
+    pub fn new(n: u64) -> Self {
+        Self { n, layers: Vec::new(), pictures: [None, None] }
+    }
+
+    pub fn add(&mut self, Part(summary, picture): Part) {
+        if let (Some(summary), Some(picture)) = (&summary, picture) {
+            self.pictures[usize::from(!summary.is_high())] = Some((summary.a, picture));
+        }
+        self.layers.extend(summary);
+    }
+
+    pub fn finish(self) -> Outcome {
+        let counted: Vec<_> = self.layers.iter().filter(|layer| layer.a >= FIRST_A).collect();
+        if (counted.len() as u64) < LEAST_LAYERS {
+            return Err(format!(
+                "the families are counted from a = {FIRST_A}, which needs a board of length {} or more",
+                FIRST_A + LEAST_LAYERS - 1
+            ));
+        }
+        let late_a = 9 * self.n / 10 + 1;
+        let family = |is_high: bool, first_a: u64| {
+            counted.iter().filter(move |layer| layer.is_high() == is_high && layer.a >= first_a)
+        };
+        let gap_from = |first_a| {
+            let extreme =
+                |is_high, pick| family(is_high, first_a).map(|layer| layer.ratios[2]).reduce(pick);
+            Some(extreme(true, f64::min as fn(f64, f64) -> f64)? - extreme(false, f64::max)?)
+        };
+        let ratios = |is_high| {
+            [0, 1, 2]
+                .map(|row| median(family(is_high, late_a).map(|layer| layer.ratios[row]).collect()))
+        };
+        let by_opening = |is_high| {
+            [2, 3, 4].map(|row| {
+                family(is_high, FIRST_A).filter(|layer| layer.opening_rows.contains(&row)).count()
+            })
+        };
+        let (high, gap) = (family(true, FIRST_A).count(), gap_from(late_a));
+        let density = high as f64 / counted.len() as f64;
+        let exceptions: Vec<_> = counted
+            .iter()
+            .filter(|layer| layer.is_high() == layer.opening_rows.contains(&2))
+            .map(|layer| layer.a)
+            .collect();
+
+        let mut findings = vec![
+            Finding::new(
+                format!("Share of HIGH layers, a = {FIRST_A} to {}", self.n),
+                "0.562",
+                format!("{density:.4}"),
+                format!("{high} of {}", counted.len()),
+            ),
+            Finding::new(
+                format!("Gap between the families' median d/a, a ≥ {late_a}"),
+                "0.040 at n = 500, 0.062 at n = 3000",
+                digits(gap, 4),
+                format!("from a = {FIRST_A} on: {}", digits(gap_from(FIRST_A), 4)),
+            ),
+        ];
+        for (name, is_high, paper) in
+            [("HIGH", true, "0.780, 0.519, 0.25"), ("LOW", false, "0.753, 0.465, 0.183")]
+        {
+            let [two, three, four] = by_opening(is_high);
+            findings.push(Finding::new(
+                format!("{name} b/a, c/a, d/a, a ≥ {late_a}"),
+                paper,
+                ratios(is_high).map(|ratio| digits(ratio, 4)).join(", "),
+                "the median of the layers' medians",
+            ));
+            findings.push(Finding::new(
+                format!("{name} layers whose winning opening is in row 2"),
+                "",
+                two.to_string(),
+                format!("row 3: {three}; row 4: {four}"),
+            ));
+        }
+        let points = |is_high| {
+            self.layers
+                .iter()
+                .filter(move |layer| layer.is_high() == is_high && layer.a >= 10)
+                .map(|layer| (layer.a as f64, layer.ratios[2]))
+        };
+        let scatter = Panel::new("a", "median d/a")
+            .dots("HIGH", points(true))
+            .dots("LOW", points(false))
+            .line("threshold 0.21", [10.0, self.n as f64].map(|a| (a, THRESHOLD)));
+        let results = json!({
+            "high_density": density,
+            "high_layers": high,
+            "layers": counted.len(),
+            "first_a": FIRST_A,
+            "gap": gap,
+            "gap_over_all": gap_from(FIRST_A),
+            "high_ratios": ratios(true),
+            "low_ratios": ratios(false),
+            "high_by_opening_row_2_3_4": by_opening(true),
+            "low_by_opening_row_2_3_4": by_opening(false),
+            "exceptions_to_low_iff_row_2": exceptions,
+        });
+        let picture = |(picture, name): (Option<(u64, Raster)>, &str)| {
+            picture.map(|(a, raster)| {
+                Panel::new("b", "c").titled(format!("{name}: a = {a}")).raster(raster)
+            })
+        };
+        Ok(Section {
+            verdict: Verdict::of(&[gap.is_some_and(|gap| gap >= 0.02)]),
+            summary: format!(
+                "{:.2}% of the layers are HIGH, and the gap between the families is {}. A layer is LOW exactly when its winning opening is in row 2, in {} of {} layers.",
+                100.0 * density,
+                digits(gap, 3),
+                counted.len() - exceptions.len(),
+                counted.len()
+            ),
+            findings,
+            figures: vec![
+                Figure {
+                    name: "families",
+                    title: "The two families of layers",
+                    panels: vec![scatter],
+                },
+                Figure {
+                    name: "layers",
+                    title: "One layer of each family: the P-positions' d over b and c",
+                    panels: self
+                        .pictures
+                        .into_iter()
+                        .zip(["HIGH", "LOW"])
+                        .filter_map(picture)
+                        .collect(),
+                },
+            ],
+            results,
+        })
+    }
+}

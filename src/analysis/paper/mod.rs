@@ -1,0 +1,102 @@
+//! The conjectures of Garg's paper (arXiv:2604.25952), recomputed in one pass over the layers.
+//!
+//! Each statistic has a part that is taken from a layer where the layer is made, and a total
+//! that those parts merge into. The totals then become the sections of a [`Report`].
+
+mod autocorrelation;
+mod cone;
+mod families;
+mod fit;
+mod period;
+mod ratios;
+#[cfg(test)]
+mod tests;
+mod unique;
+
+use super::histogram::Histogram;
+use crate::layers::{Layers, Stream};
+use crate::report::{Report, Section, Topic};
+use crate::{Board, Result, Ruleset, Solver};
+
+/// The period that the paper reports.
+const PERIOD: usize = 112;
+
+/// A section, or why there is none.
+type Outcome = Result<Section, String>;
+
+pub(crate) const TOPICS: [Topic; 5] =
+    [unique::TOPIC, ratios::TOPIC, period::TOPIC, cone::TOPIC, families::TOPIC];
+
+pub(crate) fn memory(solver: &Solver) -> f64 {
+    match why_not_any(solver.game(), solver.board()) {
+        Some(_) => 0.0,
+        None => {
+            unique::memory(solver.board())
+                + ratios::memory(solver.board())
+                + solver.layers_in_flight(3.0)
+        }
+    }
+}
+
+/// Why no statistic applies to a source, if none does.
+pub(crate) fn why_not_any(game: &Ruleset, board: &Board) -> Option<String> {
+    if *game != Ruleset::Chomp {
+        Some(format!("the paper is about Chomp, and this is {game}"))
+    } else if !board.is_full() {
+        Some(format!("{board} is a slice, whose short lower rows would bias the statistic"))
+    } else {
+        (board.rows() < 3).then(|| "it needs at least three rows".into())
+    }
+}
+
+pub(crate) fn analyze(layers: &dyn Stream, game: &Ruleset, board: &Board) -> Result<Report> {
+    let report = |positions, outcomes: [Outcome; 5]| Report {
+        game: game.to_string(),
+        board: board.clone(),
+        positions,
+        notes: Vec::new(),
+        sections: TOPICS.into_iter().zip(outcomes).collect(),
+    };
+    if let Some(why) = why_not_any(game, board) {
+        return Ok(report(layers.count()?, std::array::from_fn(|_| Err(why.clone()))));
+    }
+
+    let (n, has_four_rows) = (board.length(), board.rows() == 4);
+    let (unique, lagger) = (unique::Unique::new(board), autocorrelation::Lagger::new());
+    let (mut positions, mut ratios) = (0, ratios::Ratios::new(board));
+    let mut four = has_four_rows
+        .then(|| (period::Period::new(n), cone::Cone::new(n), families::Families::new(n)));
+    layers.fold(
+        |layer| {
+            unique.check(layer);
+            let lengths: Vec<_> =
+                (1..board.rows()).map(|row| Histogram::of_row(layer, row)).collect();
+            let parts = has_four_rows.then(|| {
+                (
+                    period::Part::of(layer, &lengths, &lagger),
+                    cone::Part::of(layer, n),
+                    families::Part::of(layer, &lengths, n),
+                )
+            });
+            Ok((layer.a, layer.positions.len() as u64, lengths, parts))
+        },
+        |(a, count, lengths, parts)| {
+            positions += count;
+            ratios.add(a, lengths);
+            if let (Some((period, cone, families)), Some(parts)) = (&mut four, parts) {
+                period.add(parts.0);
+                cone.add(parts.1);
+                families.add(parts.2);
+            }
+            Ok(())
+        },
+    )?;
+
+    let [period, cone, families] = match four {
+        Some((period, cone, families)) => [period.finish(), cone.finish(), families.finish()],
+        None => std::array::from_fn(|_| {
+            Err(format!("the paper states it for four rows, and this board has {}", board.rows()))
+        }),
+    };
+    Ok(report(positions, [unique.finish(positions), ratios.finish(), period, cone, families]))
+}

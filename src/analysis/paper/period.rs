@@ -1,0 +1,263 @@
+//! Period 112: in the d-sequence, and in which triples (a, b, c) extend.
+
+use serde_json::{Map, json};
+
+use super::autocorrelation::{LAGS, Lagged, Lagger};
+use super::fit::{Cell, NEIGHBOURS, is_peak, logistic_accuracy, ratio};
+use super::{Outcome, PERIOD};
+use crate::Layer;
+use crate::analysis::histogram::Histogram;
+use crate::report::{Figure, Finding, Panel, Section, Topic, Verdict, digits};
+use crate::text::grouped;
+
+pub(super) const TOPIC: Topic = Topic {
+    key: "period",
+    title: "Period 112",
+    claim: "Which triples extend has period 112: the autocorrelation of the d-sequence peaks at lag 112, chi-squared against (a − b) mod 112 is large, and a logistic classifier on c and (a − b) mod 112 is right 79% of the time.",
+    rule: "Three tests: a peak at lag 112 in either autocorrelation; a peak at modulus 112 in chi-squared; and a classifier that beats always answering “no” by a percentage point. Supported if all pass, in part if some do. A peak is higher than the 8 values on each side of it, and more than 3 of their standard deviations above their mean.",
+    figures: &["autocorrelation", "chi_squared"],
+};
+
+const MOST_MODULUS: usize = 256;
+/// The paper's figure uses this many terms.
+const FIGURE_TERMS: usize = 100_000;
+
+pub(super) struct Part {
+    lagged: Lagged,
+    first_terms: Vec<f64>,
+    /// Extending triples by a - b.
+    by_gap: Vec<(usize, u64)>,
+    /// The same by c, and then by (a - b) mod 112.
+    by_cell: Vec<[u16; PERIOD]>,
+}
+
+impl Part {
+    pub fn of(layer: Layer<'_>, lengths: &[Histogram], lagger: &Lagger) -> Self {
+        let (packing, a) = (layer.packing, layer.a as usize);
+        let mut by_cell = vec![[0u16; PERIOD]; a + 1];
+        for &position in layer.positions {
+            let cell = &mut by_cell[packing.row(position, 2) as usize]
+                [(a - packing.row(position, 1) as usize) % PERIOD];
+            *cell = cell.saturating_add(1);
+        }
+        let d = |&position: &crate::Position| packing.row(position, 3) as i32 as f64;
+        // The first layers of any real board have far more terms than the figure needs.
+        let wanted = if a <= 2 * PERIOD { FIGURE_TERMS } else { 0 };
+        Self {
+            lagged: lagger.lagged(layer.positions, d),
+            first_terms: layer.positions.iter().take(wanted).map(d).collect(),
+            by_gap: lengths[0].iter().map(|(b, count)| (a - b as usize, count)).collect(),
+            by_cell,
+        }
+    }
+}
+
+pub(super) struct Period {
+    n: usize,
+    lagged: Lagged,
+    first_terms: Vec<f64>,
+    by_gap: Vec<u64>,
+    by_cell: Vec<[u64; PERIOD]>,
+}
+
+impl Period {
+    pub fn new(n: u64) -> Self {
+        let n = n as usize;
+        Self {
+            n,
+            lagged: Lagged::default(),
+            first_terms: Vec::new(),
+            by_gap: vec![0; n + 1],
+            by_cell: vec![[0; PERIOD]; n + 1],
+        }
+    }
+
+    pub fn add(&mut self, part: Part) {
+        self.lagged.append(&part.lagged);
+        self.first_terms
+            .extend(part.first_terms.iter().take(FIGURE_TERMS - self.first_terms.len()));
+        part.by_gap.iter().for_each(|&(gap, count)| self.by_gap[gap] += count);
+        let cells = self.by_cell.as_flattened_mut().iter_mut().zip(part.by_cell.as_flattened());
+        cells.for_each(|(total, &count)| *total += u64::from(count));
+    }
+
+    /// Pearson's chi-squared of "extends" against the class of a - b, over all triples.
+    fn chi_squared(&self, classes: usize, class_of: impl Fn(usize) -> usize) -> f64 {
+        let mut table = vec![(0.0, 0.0); classes];
+        for (gap, &extending) in self.by_gap.iter().enumerate() {
+            let most_b = (self.n - gap) as f64;
+            let triples = (most_b + 1.0) * (most_b + 2.0) / 2.0 - f64::from(gap == 0);
+            let class = &mut table[class_of(gap)];
+            *class = (class.0 + extending as f64, class.1 + triples);
+        }
+        let share = table.iter().map(|class| class.0).sum::<f64>()
+            / table.iter().map(|class| class.1).sum::<f64>();
+        table
+            .iter()
+            .filter_map(|(seen, triples)| {
+                ratio((seen - share * triples).powi(2), share * (1.0 - share) * triples)
+            })
+            .sum()
+    }
+
+    fn cells(&self) -> Vec<Cell> {
+        let cell = |(c, residue): (usize, usize)| {
+            let triples: usize =
+                (residue..=self.n - c).step_by(PERIOD).map(|gap| self.n - gap - c + 1).sum();
+            Cell {
+                features: [1.0, c as f64 / self.n as f64, residue as f64 / PERIOD as f64],
+                successes: self.by_cell[c][residue] as f64,
+                trials: (triples - usize::from(c + residue == 0)) as f64,
+            }
+        };
+        (0..=self.n).flat_map(|c| (0..PERIOD).map(move |residue| (c, residue))).map(cell).collect()
+    }
+
+    pub fn finish(self) -> Outcome {
+        let too_small = || {
+            format!(
+                "a − b must be able to pass 112 and its neighbours, which needs a board of length {} or more",
+                PERIOD + NEIGHBOURS
+            )
+        };
+        let sums = self
+            .lagged
+            .centred()
+            .filter(|_| self.n >= PERIOD + NEIGHBOURS)
+            .ok_or_else(too_small)?;
+        let of_terms: Vec<f64> = sums
+            .iter()
+            .map(|&sum| ratio(sum, sums[0]))
+            .collect::<Option<_>>()
+            .ok_or("d never varies")?;
+        let of_differences = Lagger::new()
+            .lagged(&self.first_terms.windows(2).collect::<Vec<_>>(), |pair| pair[1] - pair[0]);
+        let of_differences = of_differences.centred().ok_or_else(too_small)?;
+        let chi: Vec<_> =
+            (0..=MOST_MODULUS).map(|m| self.chi_squared(m.max(1), |gap| gap % m.max(1))).collect();
+        let chi_of_bins: Vec<_> = (0..=MOST_MODULUS)
+            .map(|m| self.chi_squared(m.max(1), |gap| gap * m / (self.n + 1)))
+            .collect();
+
+        let cells = self.cells();
+        let accuracy_of = |right: fn(&Cell) -> f64| {
+            cells.iter().map(right).sum::<f64>() / cells.iter().map(|cell| cell.trials).sum::<f64>()
+        };
+        let always_no = accuracy_of(|cell| cell.trials - cell.successes);
+        let best_possible = accuracy_of(|cell| cell.successes.max(cell.trials - cell.successes));
+        let accuracy = logistic_accuracy(&cells);
+
+        let peaks = [&of_terms, &of_differences, &chi].map(|values| is_peak(values, PERIOD));
+        let predicts = accuracy.is_some_and(|accuracy| accuracy >= always_no + 0.01);
+        let rank = |values: &[f64]| {
+            1 + values[2..300].iter().filter(|&&value| value > values[PERIOD]).count()
+        };
+        let peak = |is_peak: bool| if is_peak { "a peak" } else { "no peak" };
+        let whole = |value: f64| grouped(value.round() as u64);
+        let findings = vec![
+            Finding::new(
+                "Autocorrelation of d at lag 112",
+                "a sharp peak",
+                format!("{:.5}, {}", of_terms[PERIOD], peak(peaks[0])),
+                format!(
+                    "lag 111: {:.5}; lag 113: {:.5}; rank {} among lags 2 to 299",
+                    of_terms[PERIOD - 1],
+                    of_terms[PERIOD + 1],
+                    rank(&of_terms)
+                ),
+            ),
+            Finding::new(
+                format!(
+                    "The same for the differences of the first {} terms, as a share of lag 0",
+                    grouped(self.first_terms.len() as u64)
+                ),
+                "a sharp peak",
+                format!(
+                    "{}, {}",
+                    digits(ratio(of_differences[PERIOD], of_differences[0]), 4),
+                    peak(peaks[1])
+                ),
+                format!("rank {} among lags 2 to 299", rank(&of_differences)),
+            ),
+            Finding::new(
+                "Chi-squared against (a − b) mod 112",
+                "12,433 (method not given)",
+                format!("{}, {}", whole(chi[PERIOD]), peak(peaks[2])),
+                format!(
+                    "mod 111: {}; mod 113: {}; 112 contiguous bins: {}",
+                    whole(chi[PERIOD - 1]),
+                    whole(chi[PERIOD + 1]),
+                    whole(chi_of_bins[PERIOD])
+                ),
+            ),
+            Finding::new(
+                "Chi-squared against (a − b) mod 56",
+                "6,996 (method not given)",
+                whole(chi[56]),
+                format!("mod 55: {}; mod 57: {}", whole(chi[55]), whole(chi[57])),
+            ),
+            Finding::new(
+                "Accuracy of the logistic classifier",
+                "79%",
+                format!("{}%", digits(accuracy.map(|share| 100.0 * share), 1)),
+                format!(
+                    "always “no”: {:.1}%; the best that any rule on these two features scores here: {:.1}%",
+                    100.0 * always_no,
+                    100.0 * best_possible
+                ),
+            ),
+        ];
+
+        let from = |first: usize, values: &[f64]| {
+            (first..values.len()).map(|x| (x as f64, values[x])).collect::<Vec<_>>()
+        };
+        let lag_panel = |y: &str, first, values| {
+            Panel::new("lag", y)
+                .line("", from(first, values))
+                .marks((PERIOD..=LAGS).step_by(PERIOD))
+        };
+        let by_modulus = |values: &[f64]| {
+            (2..values.len()).map(|m| (m.to_string(), values[m].into())).collect::<Map<_, _>>()
+        };
+        Ok(Section {
+            verdict: Verdict::of(&[peaks[0] || peaks[1], peaks[2], predicts]),
+            summary: format!(
+                "At 112 there is {} in the autocorrelation and {} in chi-squared. The classifier scores {}%, and always answering “no” {:.1}%.",
+                peak(peaks[0] || peaks[1]),
+                peak(peaks[2]),
+                digits(accuracy.map(|share| 100.0 * share), 1),
+                100.0 * always_no
+            ),
+            findings,
+            figures: vec![
+                Figure {
+                    name: "autocorrelation",
+                    title: "Autocorrelation of the d-sequence, with multiples of 112 marked",
+                    panels: vec![
+                        lag_panel("of d (normalised)", 0, &of_terms),
+                        lag_panel("of first differences (sums), from lag 2", 2, &of_differences),
+                    ],
+                },
+                Figure {
+                    name: "chi_squared",
+                    title: "Chi-squared of “extends” against a − b, with 56, 112 and 224 marked",
+                    panels: vec![
+                        Panel::new("number of classes m", "chi-squared")
+                            .line("(a − b) mod m", from(2, &chi))
+                            .line("m contiguous bins (control)", from(2, &chi_of_bins))
+                            .marks([PERIOD / 2, PERIOD, 2 * PERIOD]),
+                    ],
+                },
+            ],
+            results: json!({
+                "autocorrelation": of_terms,
+                "difference_autocorrelation": of_differences,
+                "difference_rank_of_112": rank(&of_differences),
+                "chi_squared": by_modulus(&chi),
+                "chi_squared_contiguous": by_modulus(&chi_of_bins),
+                "peak_at_112": {"autocorrelation": peaks[0], "difference_autocorrelation": peaks[1], "chi_squared": peaks[2]},
+                "classifier": {"accuracy": accuracy, "always_no": always_no, "best_possible": best_possible},
+            }),
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! Unique Extension: no two P-positions differ in just one row.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use serde_json::json;
+
+use super::Outcome;
+use crate::board::tuples;
+use crate::position::{Rows, row_name};
+use crate::report::{Finding, Section, Topic, Verdict};
+use crate::text::grouped;
+use crate::{Board, Layer};
+
+pub(super) const TOPIC: Topic = Topic {
+    key: "unique_extension",
+    title: "Unique Extension",
+    claim: "For each triple (a, b, c), at most one d makes a P-position. About 20% of the triples extend.",
+    rule: "Supported if there is no violation in any row. It is also a theorem: if two P-positions differed in just one row, a single bite in that row would take the longer to the shorter.",
+    figures: &[],
+};
+
+/// The most bits spent on row 1, whose check has to remember all the layers.
+const MOST_BITS: f64 = (1u64 << 30) as f64;
+
+pub(super) struct Unique {
+    board: Board,
+    /// At m and x: how many non-increasing tuples of m + 1 lengths are all below x.
+    below: Vec<Vec<usize>>,
+    /// Row 1 is checked on the positions with b up to this.
+    last_b: u64,
+    lower_rows_seen: Vec<AtomicU64>,
+    violations: Vec<AtomicU64>,
+}
+
+pub(super) fn memory(board: &Board) -> f64 {
+    let per_layer = tuples(&board.bounds()[2..]) * rayon::current_num_threads() as f64;
+    (tuples(&board.bounds()[1..]).min(MOST_BITS) + per_layer) / 8.0
+}
+
+impl Unique {
+    pub fn new(board: &Board) -> Self {
+        let (n, lower) = (board.length() as usize, board.rows() - 1);
+        let mut below = vec![(0..=n + 1).collect::<Vec<_>>()];
+        while below.len() < lower {
+            let sums = below[below.len() - 1].iter().scan(0usize, |sum, &count| {
+                *sum = sum.saturating_add(count);
+                Some(*sum)
+            });
+            below.push(sums.collect());
+        }
+        let end = below[lower - 1].partition_point(|&bits| bits as f64 <= MOST_BITS) - 1;
+        let zeros = |count| (0..count).map(|_| AtomicU64::new(0)).collect();
+        let lower_rows_seen = zeros(below[lower - 1][end].div_ceil(64));
+        Self {
+            board: board.clone(),
+            below,
+            last_b: end as u64 - 1,
+            lower_rows_seen,
+            violations: zeros(board.rows()),
+        }
+    }
+
+    /// The place among all such tuples of the rows after the first, without row `left_out`.
+    #[inline]
+    fn rank(&self, rows: &[u64], left_out: usize) -> usize {
+        let kept = (1..rows.len()).rev().filter(|&row| row != left_out);
+        kept.zip(&self.below).map(|(row, below)| below[rows[row] as usize]).sum()
+    }
+
+    /// A violation is a position that differs in just one row from an earlier one.
+    pub fn check(&self, layer: Layer<'_>) {
+        let (packing, last, mut room) = (layer.packing, self.board.rows() - 1, Rows::default());
+        let (mut violations, words) =
+            (vec![0; last + 1], self.below[last - 2][layer.a as usize + 1].div_ceil(64));
+        let mut seen = vec![0u64; words * (last - 1)];
+        for &position in layer.positions {
+            let rows = packing.unpack_into(position, &mut room);
+            if rows[1] <= self.last_b {
+                let bit = self.rank(rows, 0);
+                violations[0] += self.lower_rows_seen[bit / 64].fetch_or(1 << (bit % 64), Relaxed)
+                    >> (bit % 64)
+                    & 1;
+            }
+            for row in 1..last {
+                let bit = self.rank(rows, row);
+                let word = &mut seen[(row - 1) * words + bit / 64];
+                violations[row] += *word >> (bit % 64) & 1;
+                *word |= 1 << (bit % 64);
+            }
+        }
+        let same_upper_rows =
+            |pair: &&[crate::Position]| (pair[0].0 ^ pair[1].0) >> packing.bits() == 0;
+        violations[last] = layer.positions.windows(2).filter(same_upper_rows).count() as u64;
+        for (total, found) in self.violations.iter().zip(violations) {
+            total.fetch_add(found, Relaxed);
+        }
+    }
+
+    pub fn finish(self, positions: u64) -> Outcome {
+        let (last, n) = (self.board.rows() - 1, self.board.length());
+        let by_row: Vec<_> = self.violations.into_iter().map(AtomicU64::into_inner).collect();
+        let violations: u64 = by_row.iter().sum();
+        let triples = tuples(&self.board.bounds()[..last]) as u64 - 1;
+        let extending = positions - by_row[last];
+        let share = extending as f64 / triples as f64;
+        let tuple =
+            ["pairs", "triples"].get(last - 2).unwrap_or(&"choices of all rows but the last");
+
+        let row_finding = |(row, &count): (usize, &u64)| {
+            let range = if row == 0 && self.last_b < n {
+                format!("checked for b ≤ {}, to bound the memory", self.last_b)
+            } else {
+                "checked on the whole board".into()
+            };
+            Finding::new(
+                format!("Violations in row {}", row_name(row)),
+                if row == 3 && last == 3 { "0" } else { "" },
+                grouped(count),
+                range,
+            )
+        };
+        let mut findings: Vec<_> = by_row.iter().enumerate().rev().map(row_finding).collect();
+        let counted = format!("{} of {}", grouped(extending), grouped(triples));
+        findings.push(Finding::new(
+            format!("Share of {tuple} that extend"),
+            if last == 3 { "about 20%" } else { "" },
+            format!("{share:.6}"),
+            counted,
+        ));
+        Ok(Section {
+            verdict: Verdict::of(&[violations == 0]),
+            summary: format!(
+                "{} violations; {:.2}% of the {tuple} extend.",
+                grouped(violations),
+                100.0 * share
+            ),
+            findings,
+            figures: Vec::new(),
+            results: json!({
+                "violations": violations,
+                "violations_by_row": by_row.iter().enumerate().map(|(row, &count)| (row_name(row), count)).collect::<std::collections::BTreeMap<_, _>>(),
+                "row_a_checked_to_b": self.last_b,
+                "triples": triples,
+                "extending": extending,
+                "share": share,
+            }),
+        })
+    }
+}

@@ -1,0 +1,176 @@
+//! With the lower rows fixed, how a - b behaves as b grows.
+//!
+//! Byrnes proved that it is eventually periodic, or that the P-positions run out. They run out
+//! exactly when one has a = b, for a bite in row 1 then reaches it from every larger b. Until
+//! then each b has exactly one a.
+
+use ahash::AHashMap;
+
+use crate::board::tuples;
+use crate::layers::{Layers, Stream};
+use crate::{Board, Position, Result, Solver};
+
+/// A period is reported when the terms that keep to it are at least this many, make at least
+/// this many whole repeats, and are at least this share of all the terms known.
+const LEAST_TERMS: usize = 32;
+const LEAST_REPEATS: usize = 4;
+const LEAST_SHARE: f64 = 0.25;
+
+/// In place of a - b, where a is past the board.
+const HIDDEN: u32 = u32::MAX;
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Behaviour<'a> {
+    /// Proved, by this P-position.
+    Finite {
+        witness: Vec<u64>,
+    },
+    /// Observed from `start_b` to `last_b`.
+    Periodic {
+        start_b: u64,
+        last_b: u64,
+        pattern: &'a [u32],
+    },
+    Unsettled {
+        last_b: Option<u64>,
+    },
+}
+
+pub(crate) struct Differences {
+    board: Board,
+    /// For each choice of lower rows, a - b from b = c on.
+    series: AHashMap<u64, Vec<u32>>,
+    /// For each choice of lower rows, the x for which (x, x, those rows) is P.
+    ties: AHashMap<u64, u64>,
+}
+
+impl Differences {
+    pub fn memory(solver: &Solver) -> f64 {
+        8.0 * solver.positions()
+            + 100.0 * tuples(solver.board().bounds().get(2..).unwrap_or_default())
+            + solver.layers_in_flight(8.0)
+    }
+
+    pub fn gather(layers: &dyn Stream, board: &Board) -> Result<Self> {
+        let packing = board.packing();
+        let mut this =
+            Self { board: board.clone(), series: AHashMap::new(), ties: AHashMap::new() };
+        let mut note = |position: Position| {
+            let (a, b) = (packing.row(position, 0), packing.row(position, 1));
+            let c = if packing.rows() > 2 { packing.row(position, 2) } else { 0 };
+            let (lower, index) = (position.0 & ((1 << packing.shift(1)) - 1), (b - c) as usize);
+            let series = this.series.entry(lower).or_default();
+            series.resize(series.len().max(index + 1), HIDDEN);
+            series[index] = (a - b) as u32;
+            if a == b {
+                this.ties.insert(lower, a);
+            }
+        };
+        layers.fold(
+            |layer| Ok(layer.positions.to_vec()),
+            |positions| {
+                positions.into_iter().for_each(&mut note);
+                Ok(())
+            },
+        )?;
+        Ok(this)
+    }
+
+    /// Visits each choice of lower rows in order, until `visit` fails.
+    pub fn each(&self, mut visit: impl FnMut(&[u64], Behaviour<'_>) -> Result<()>) -> Result<()> {
+        let packing = self.board.packing();
+        let key = |lower: &[u64]| packing.pack(&[&[0, 0], lower].concat()).0;
+        // The witnesses (x, x, x, ..), which also serve every longer third row.
+        let mut triples: Vec<_> = self
+            .ties
+            .iter()
+            .filter(|&(&lower, &x)| packing.rows() > 2 && packing.row(Position(lower), 2) == x)
+            .map(|(_, &x)| x)
+            .collect();
+        triples.sort_unstable();
+
+        let mut result = Ok(());
+        // One first row stands in for rows a and b.
+        let lower_rows = Board::new(&[&[self.board.length()], &self.board.bounds()[2..]].concat())?;
+        lower_rows.each_in_layer(self.board.length(), |rows| {
+            let lower = &rows[1..];
+            let c = lower.first().copied().unwrap_or(0);
+            let cut = |x: u64| lower.iter().map(move |&length| length.min(x));
+            let is_witness =
+                |&x: &u64| self.ties.get(&key(&cut(x).collect::<Vec<_>>())) == Some(&x);
+            let own = self.ties.get(&key(lower)).copied();
+            let behaviour = match own
+                .or_else(|| triples.iter().copied().take_while(|&x| x < c).find(is_witness))
+            {
+                Some(x) => {
+                    Behaviour::Finite { witness: [x, x].into_iter().chain(cut(x)).collect() }
+                }
+                None => observe(c, self.series.get(&key(lower)).map_or(&[], Vec::as_slice)),
+            };
+            if result.is_ok() {
+                result = visit(lower, behaviour);
+            }
+        });
+        result
+    }
+}
+
+/// `series` is a - b from b = `first_b` on.
+fn observe(first_b: u64, series: &[u32]) -> Behaviour<'_> {
+    // Near the bound on a, a large difference is hidden while a later, smaller one is not.
+    let known = &series[..series.iter().position(|&term| term == HIDDEN).unwrap_or(series.len())];
+    let last_b = (first_b + known.len() as u64).checked_sub(1).filter(|_| !known.is_empty());
+    match (longest_periodic_tail(known), last_b) {
+        (Some((period, terms)), Some(last_b))
+            if terms >= LEAST_TERMS && terms as f64 >= LEAST_SHARE * known.len() as f64 =>
+        {
+            let start = known.len() - terms;
+            Behaviour::Periodic {
+                start_b: first_b + start as u64,
+                last_b,
+                pattern: &known[start..][..period],
+            }
+        }
+        _ => Behaviour::Unsettled { last_b },
+    }
+}
+
+/// The least period and the length of the longest tail that repeats often enough. This is the
+/// Knuth-Morris-Pratt failure function, from the end backwards.
+fn longest_periodic_tail(series: &[u32]) -> Option<(usize, usize)> {
+    let from_end = |index: usize| series[series.len() - 1 - index];
+    let (mut borders, mut best) = (vec![0; series.len()], None);
+    for index in 1..series.len() {
+        let mut border = borders[index - 1];
+        while border > 0 && from_end(border) != from_end(index) {
+            border = borders[border - 1];
+        }
+        borders[index] = border + usize::from(from_end(border) == from_end(index));
+        let (terms, period) = (index + 1, index + 1 - borders[index]);
+        if terms >= LEAST_REPEATS * period {
+            best = Some((period, terms));
+        }
+    }
+    best
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terms_after_a_hidden_one_are_not_evidence() {
+        let series = [vec![9, 9], [5, 7].repeat(20), vec![5, HIDDEN, 5]].concat();
+        assert_eq!(
+            observe(10, &series),
+            Behaviour::Periodic { start_b: 12, last_b: 52, pattern: &[5, 7] }
+        );
+        assert_eq!(observe(10, &[HIDDEN, 1]), Behaviour::Unsettled { last_b: None });
+    }
+
+    #[test]
+    fn a_short_tail_is_not_a_period() {
+        let series: Vec<u32> = (0..500).chain([7; 100]).collect();
+        assert_eq!(observe(0, &series), Behaviour::Unsettled { last_b: Some(599) });
+    }
+}

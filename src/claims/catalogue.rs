@@ -1,0 +1,177 @@
+//! The claims about each game. `docs/games.md` states them in full.
+
+use super::Claim;
+use crate::closed_form::Standing::{self, Checked, Refuted, Theorem};
+use crate::closed_form::oooooob::{all_even, five_piles, non_empty, parity_pattern, two_piles};
+use crate::closed_form::slow_nim::{Family, Residues};
+use crate::closed_form::wythoff::{fibonacci, times_phi};
+use crate::closed_form::{oooooob_parity_pattern, slow_nim_reduced};
+use crate::game::Wythoff;
+use crate::{Board, Ruleset, Version};
+
+pub(crate) const PARITY_PATTERN: &str = "parity-pattern";
+
+const FITTED: &str = "fitted to computed data";
+const SLOW_NIM: &str = "Dufour and Heubach, arXiv:2404.06608";
+const OOOOOOB: &str = "Danai, Ellis and Thanatipanonda, arXiv:2605.23213";
+
+/// `second_hand` adds the false statements that are known only through third parties.
+pub(crate) fn claims(game: &Ruleset, board: &Board, second_hand: bool) -> Vec<Claim> {
+    match game {
+        Ruleset::Chomp => {
+            let two_rows = |rows: &[u64]| {
+                (non_empty(rows).count() <= 2).then(|| rows[0] == rows.get(1).unwrap_or(&0) + 1)
+            };
+            vec![formula("two-rows", "Gale, 1974", Theorem, two_rows)]
+        }
+        Ruleset::Wythoff(k) => wythoff(*k, board, second_hand),
+        Ruleset::SlowNim(set) => {
+            let k = set.first().copied().unwrap_or(1);
+            slow_nim(k, Family::all_of(set, board.rows()), second_hand)
+        }
+        Ruleset::Oooooob(version) => oooooob(*version),
+    }
+}
+
+fn formula(
+    name: &'static str,
+    source: &'static str,
+    standing: Standing,
+    is_p: impl Fn(&[u64]) -> Option<bool> + Sync + 'static,
+) -> Claim {
+    Claim { name, source, standing, predict: Box::new(move |rows, _| is_p(rows)) }
+}
+
+/// A claim that a position has the outcome of a smaller one.
+fn reduction(
+    name: &'static str,
+    source: &'static str,
+    standing: Standing,
+    reduce: impl Fn(&[u64]) -> Option<Vec<u64>> + Sync + 'static,
+) -> Claim {
+    Claim {
+        name,
+        source,
+        standing,
+        predict: Box::new(move |rows, solved| Some(solved.contains(&reduce(rows)?))),
+    }
+}
+
+fn wythoff(k: u64, board: &Board, second_hand: bool) -> Vec<Claim> {
+    // A claim that gives the smaller pile for each difference.
+    let pairs = |name, source, standing, smaller: &dyn Fn(u64) -> Option<u128>| {
+        let smaller: Vec<_> = (0..=board.length()).map(smaller).collect();
+        formula(name, source, standing, move |rows| {
+            let (x, y) = (rows[0], rows[1]);
+            Some(
+                Wythoff { terminal: k }.is_over(x, y)
+                    || smaller[(x - y) as usize] == Some(y.into()),
+            )
+        })
+    };
+    let mut claims = vec![pairs("fibonacci", FITTED, Checked, &|d| fibonacci(k, d))];
+    match k {
+        0 => claims.push(pairs("golden-ratio", "Wythoff, 1907", Theorem, &times_phi)),
+        1 => claims.push(pairs("golden-ratio", FITTED, Checked, &|d| times_phi(d)?.checked_sub(1))),
+        2 => {
+            let source = "Komaki, Miyadera and Murakami, arXiv:2510.11767; start values fitted";
+            let g = hofstadter_corrections(board.length());
+            let smaller =
+                |d: u64| (times_phi(d.checked_sub(1)?)? + g[d as usize - 1]).checked_sub(1);
+            claims.push(pairs("hofstadter", source, Checked, &smaller));
+        }
+        _ => (),
+    }
+    if second_hand {
+        let source = "a machine-written review of arXiv:2605.01435";
+        claims.push(formula("fibonacci-corners", source, Refuted, move |rows| {
+            let (x, y) = (rows[0], rows[1]);
+            let corners = std::iter::successors(Some((1, 1)), |(low, high)| {
+                Some((low + high, low + 2 * high))
+            });
+            let mut below = corners.take_while(|&(low, high)| low <= y && high <= x);
+            Some(x + y <= k || below.any(|(low, high)| x - high + y - low <= k))
+        }));
+    }
+    claims
+}
+
+/// The g(n) of the formula for k = 2, up to `last`.
+fn hofstadter_corrections(last: u64) -> Vec<u128> {
+    let h = |n: u64| times_phi(n + 1).map_or(0, |floor| floor as usize) - n as usize - 1;
+    let mut g = vec![1, 0];
+    for n in 2..=last {
+        g.push(if h(n - 2) < h(n - 1) { 1 - g[h(n - 1)] } else { 1 });
+    }
+    g
+}
+
+fn slow_nim(k: usize, families: impl Iterator<Item = Family>, second_hand: bool) -> Vec<Claim> {
+    let mut claims = vec![reduction("reduced-position", SLOW_NIM, Theorem, move |rows| {
+        Some(slow_nim_reduced(k, rows).value)
+    })];
+    for family in families {
+        let (name, source) = match family {
+            Family::AllButOne => ("all-but-one", SLOW_NIM),
+            Family::AllButOneOrAll => ("all-but-one-or-all", SLOW_NIM),
+            Family::OneOrAll => ("one-or-all", SLOW_NIM),
+            Family::AtLeast(_) => ("at-least-k", "doi:10.5281/zenodo.24576433"),
+        };
+        claims.push(formula(name, source, family.standing(), move |rows| Some(family.is_p(rows))));
+        if second_hand && matches!(family, Family::AtLeast(_)) {
+            let source = "the conjecture of arXiv:2404.06608, as third parties quote it";
+            claims.push(formula("at-least-k-conjecture", source, Refuted, move |rows| {
+                let residues @ Residues { sum, odd, .. } = Residues::of(k, rows);
+                Some(
+                    residues.has_few_odd_stacks()
+                        && (sum != k - 1 || odd >= 1 && odd % 2 == rows.len() % 2),
+                )
+            }));
+        }
+    }
+    claims
+}
+
+fn oooooob(version: Version) -> Vec<Claim> {
+    let mut claims = match version {
+        Version::A => vec![formula("all-even", FITTED, Checked, |rows| Some(all_even(rows)))],
+        Version::B => vec![
+            formula(PARITY_PATTERN, "Conjecture 2.1 of arXiv:2605.23213", Refuted, |rows| {
+                Some(oooooob_parity_pattern(rows)?.value)
+            }),
+            reduction(
+                "many-largest-piles",
+                "Conjecture 2.2 of arXiv:2605.23213",
+                Refuted,
+                without_smaller_pairs,
+            ),
+            formula("three-or-four-piles", FITTED, Checked, |rows| match non_empty(rows).count() {
+                4 if rows[3] == 1 => Some(rows[2] == 1 && all_even(&rows[..2])),
+                3 | 4 => Some(parity_pattern(rows)),
+                _ => None,
+            }),
+        ],
+        Version::C => vec![
+            formula("five-piles", SLOW_NIM, Theorem, five_piles),
+            formula("multiple-of-three", "Conjecture 3.1 of arXiv:2605.23213", Refuted, |rows| {
+                let has_two = |size| rows.iter().filter(|&&pile| pile == size).count() >= 2;
+                let is_exception = non_empty(rows).eq([3, 3, 3, 2, 2, 1, 1]);
+                (rows[0] >= 3 && (1..=rows[0]).all(has_two))
+                    .then(|| rows.iter().sum::<u64>() % 3 == 0 && !is_exception)
+            }),
+        ],
+    };
+    claims.push(formula("two-piles", OOOOOOB, Theorem, two_piles));
+    claims
+}
+
+/// If the largest size n >= 3 occurs at least 2n - 4 times, the position without each pair of
+/// equal smaller piles.
+fn without_smaller_pairs(rows: &[u64]) -> Option<Vec<u64>> {
+    let (largest, smaller) =
+        rows.split_at(rows.iter().take_while(|&&pile| pile == rows[0]).count());
+    let unpaired =
+        smaller.chunk_by(|x, y| x == y).filter(|equal| equal.len() % 2 == 1).map(|equal| equal[0]);
+    (rows[0] >= 3 && largest.len() as u64 + 4 >= 2 * rows[0])
+        .then(|| largest.iter().copied().chain(unpaired).collect())
+}

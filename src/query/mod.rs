@@ -1,0 +1,74 @@
+//! The winning moves of positions. A position is P exactly when it has none.
+
+mod bites;
+mod formula;
+
+pub(crate) use formula::by_formula;
+use rayon::prelude::*;
+
+use crate::layers::Stream;
+use crate::solved::Solved;
+use crate::table::Cursor;
+use crate::{Game, Packing, Position, Result, Ruleset, Table};
+
+/// The P-positions that one move reaches, ascending.
+pub(crate) type Wins = Vec<Position>;
+
+fn moves(
+    game: &Ruleset,
+    packing: Packing,
+    from: Position,
+    mut keep: impl FnMut(&[u64]) -> bool,
+) -> Vec<Position> {
+    let mut moves = Vec::new();
+    game.moves(packing.unpack_into(from, &mut Default::default()), |to| {
+        if keep(to) {
+            moves.push(packing.pack(to));
+        }
+    });
+    moves.sort_unstable();
+    moves.dedup();
+    moves
+}
+
+/// Whether looking up each move costs less than one pass over the table. A look-up in each
+/// earlier layer decodes about a block there, and a pass does more with each position.
+pub(crate) fn is_worth_probing(table: &Table, positions: &[Position]) -> bool {
+    let blocks: u64 =
+        positions.iter().map(|&position| table.board().packing().row(position, 0)).sum();
+    blocks <= 4 * table.blocks()
+}
+
+/// Looks every move up in the table.
+pub(crate) fn by_probing(table: &Table, position: Position) -> Result<Wins> {
+    let moves = moves(table.game(), table.board().packing(), position, |_| true);
+    let probe = |cursor: &mut Cursor<'_>, &to: &Position| Ok(cursor.contains(to)?.then_some(to));
+    moves
+        .par_iter()
+        .with_min_len(64)
+        .map_init(|| Cursor::new(table), probe)
+        .filter_map(Result::transpose)
+        .collect()
+}
+
+/// Answers any number of positions in one pass over the layers of a board that holds them.
+pub(crate) fn by_one_pass(
+    game: &Ruleset,
+    layers: &dyn Stream,
+    packing: Packing,
+    positions: &[Position],
+) -> Result<Vec<Wins>> {
+    if *game == Ruleset::Chomp {
+        return bites::winning_bites(layers, packing, positions);
+    }
+    let solved = Solved::gather(layers, packing)?;
+    Ok(positions
+        .par_iter()
+        .map(|&from| moves(game, packing, from, |to| solved.contains(to)))
+        .collect())
+}
+
+/// The memory that [`by_one_pass`] needs besides that of the positions asked about.
+pub(crate) fn memory(solver: &crate::Solver) -> f64 {
+    if *solver.game() == Ruleset::Chomp { 0.0 } else { Solved::memory(solver) }
+}

@@ -1,0 +1,135 @@
+//! What a figure shows, apart from how it is drawn.
+
+use std::fmt::Write;
+
+pub(crate) struct Figure {
+    /// Of its files.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub panels: Vec<Panel>,
+}
+
+#[derive(Default)]
+pub(crate) struct Panel {
+    pub(super) title: String,
+    pub(super) x: String,
+    pub(super) y: String,
+    pub(super) series: Vec<Series>,
+    /// Values of x that get a vertical line.
+    pub(super) marks: Vec<f64>,
+    pub(super) raster: Option<Raster>,
+}
+
+pub(super) struct Series {
+    pub label: String,
+    pub is_line: bool,
+    pub points: Vec<(f64, f64)>,
+}
+
+impl Panel {
+    pub fn new(x: impl Into<String>, y: impl Into<String>) -> Self {
+        Self { x: x.into(), y: y.into(), ..Self::default() }
+    }
+
+    pub fn titled(self, title: String) -> Self {
+        Self { title, ..self }
+    }
+
+    pub fn dots(
+        mut self,
+        label: impl Into<String>,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
+        self.series.push(Series {
+            label: label.into(),
+            is_line: false,
+            points: points.into_iter().collect(),
+        });
+        self
+    }
+
+    pub fn line(
+        mut self,
+        label: impl Into<String>,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
+        self.series.push(Series {
+            label: label.into(),
+            is_line: true,
+            points: points.into_iter().collect(),
+        });
+        self
+    }
+
+    pub fn marks(self, marks: impl IntoIterator<Item = usize>) -> Self {
+        Self { marks: marks.into_iter().map(|x| x as f64).collect(), ..self }
+    }
+
+    pub fn raster(self, raster: Raster) -> Self {
+        Self { raster: Some(raster), ..self }
+    }
+}
+
+/// The most cells along a side of a raster, which bounds the size of the report.
+const CELLS: usize = 260;
+
+/// Values over the whole-number points of a square, pooled in square cells.
+pub(crate) struct Raster {
+    pub(super) label: &'static str,
+    /// The points along a side of a cell.
+    pub(super) side: usize,
+    columns: usize,
+    /// Whether a point without a value counts as zero, or not at all.
+    is_density: bool,
+    sums: Vec<(f64, u32)>,
+}
+
+impl Raster {
+    /// Each cell shows the mean of the values given in it. Coordinates run up to `most`.
+    pub fn mean(most: usize, label: &'static str) -> Self {
+        let side = (most + 1).div_ceil(CELLS);
+        let columns = most / side + 1;
+        Self { label, side, columns, is_density: false, sums: vec![(0.0, 0); columns * columns] }
+    }
+
+    /// Each cell shows the mean over all its points.
+    pub fn density(most: usize, label: &'static str) -> Self {
+        Self { is_density: true, ..Self::mean(most, label) }
+    }
+
+    pub fn add(&mut self, x: usize, y: usize, value: f64) {
+        let cell = &mut self.sums[y / self.side * self.columns + x / self.side];
+        *cell = (cell.0 + value, cell.1 + 1);
+    }
+
+    /// The column, row and value of each cell that has one, row by row.
+    pub(super) fn cells(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        self.sums.iter().enumerate().filter(|(_, cell)| cell.1 > 0).map(|(index, &(sum, count))| {
+            let points =
+                if self.is_density { (self.side * self.side) as f64 } else { count.into() };
+            (index % self.columns, index / self.columns, sum / points)
+        })
+    }
+}
+
+impl Figure {
+    /// The numbers behind the figure. A raster's x and y are the least in each cell.
+    pub(super) fn csv(&self) -> String {
+        let has_raster = self.panels.iter().any(|panel| panel.raster.is_some());
+        let mut csv =
+            String::from(if has_raster { "panel,x,y,value\n" } else { "panel,series,x,y\n" });
+        for panel in &self.panels {
+            for Series { label, points, .. } in &panel.series {
+                points
+                    .iter()
+                    .for_each(|(x, y)| _ = writeln!(csv, "\"{}\",\"{label}\",{x},{y}", panel.y));
+            }
+            if let Some(raster @ Raster { side, .. }) = &panel.raster {
+                raster.cells().for_each(|(x, y, value)| {
+                    _ = writeln!(csv, "{},{},{},{value:.3}", panel.title, x * side, y * side)
+                });
+            }
+        }
+        csv
+    }
+}

@@ -1,0 +1,142 @@
+//! The checker for Chomp, 64 positions at a time.
+//!
+//! `wins[j]` has a bit for each choice of the rows below row j. It is set when, with the rows
+//! above as they now stand, a bite in row j reaches a listed position. The bits for the lengths
+//! of the last row lie side by side, in a *line*.
+//!
+//! A bite in row j that leaves it at length t changes only row j and the rows after it that it
+//! leaves at t. So listing a position sets, in each `wins[j]`, the bits of all the rows below
+//! that such a bite would cut down to the listed ones.
+
+use super::Checker;
+use crate::Board;
+use crate::board::tuples;
+use crate::position::MAX_ROWS;
+
+/// A number for each row.
+type PerRow = [usize; MAX_ROWS];
+
+pub(super) struct ByLines {
+    bounds: Vec<usize>,
+    /// A line's first word is the sum of `starts[i][length of row i]` over the rows that index it.
+    starts: Vec<Vec<usize>>,
+    wins: Vec<Vec<u64>>,
+    rows: PerRow,
+    /// Every position with a shorter second row has a winning bite in the first.
+    first_b: usize,
+}
+
+impl ByLines {
+    pub fn memory(board: &Board) -> f64 {
+        let lower = &board.bounds()[1..];
+        tuples(lower) / 8.0
+            + 8.0 * tuples(&lower[..lower.len().saturating_sub(1).max(lower.len().min(1))])
+            + 16.0 * board.length() as f64
+    }
+
+    pub fn new(board: &Board) -> Self {
+        let mut bounds: Vec<_> = board.bounds().iter().map(|&bound| bound as usize).collect();
+        bounds.resize(bounds.len().max(3), 0);
+        let last = bounds.len() - 1;
+        let mut this = Self {
+            starts: vec![vec![0]; last],
+            bounds,
+            wins: Vec::new(),
+            rows: [0; MAX_ROWS],
+            first_b: 0,
+        };
+        for row in (1..last).rev() {
+            for length in 0..=this.bounds[row] {
+                let end = this.starts[row][length] + this.words(row + 1, length);
+                this.starts[row].push(end);
+            }
+        }
+        this.wins = (0..last).map(|row| vec![0; this.words(row + 1, usize::MAX)]).collect();
+        this
+    }
+
+    /// The words for all choices of the rows from `row` down, under a row of length `above`.
+    fn words(&self, row: usize, above: usize) -> usize {
+        let longest = above.min(self.bounds[row]);
+        self.starts.get(row).map_or(longest / 64 + 1, |starts| starts[longest + 1])
+    }
+
+    /// Goes through the lengths of `row` and those below it. The rows above it put us at word
+    /// `at[j]` of `wins[j]`.
+    fn walk(&mut self, row: usize, at: &PerRow, visit: &mut dyn FnMut(&[u64])) {
+        let (last, longest) = (self.bounds.len() - 1, self.rows[row - 1].min(self.bounds[row]));
+        let words = self.words(row + 1, longest);
+        self.wins[row][..words].fill(0);
+        let mut below = *at;
+        for length in if row == 1 { self.first_b } else { 0 }..longest + 1 {
+            self.rows[row] = length;
+            (0..row).for_each(|j| below[j] = at[j] + self.starts[row][length]);
+            if row + 1 < last {
+                self.walk(row + 1, &below, visit);
+            } else if let Some(first) =
+                first_unset(&self.wins, &below, length.min(self.bounds[last]))
+            {
+                // From any longer last row, a bite in it reaches this one.
+                self.rows[last] = first;
+                visit(&self.rows.map(|length| length as u64)[..=last]);
+                for j in 0..last {
+                    match self.rows[j + 1] < self.rows[j] {
+                        true => self.wins[j][below[j] + first / 64] |= 1 << (first % 64),
+                        false => self.set(
+                            j,
+                            j + 1,
+                            if j == 0 { usize::MAX } else { self.rows[j - 1].min(self.bounds[j]) },
+                            0,
+                        ),
+                    }
+                }
+            }
+        }
+    }
+
+    /// Sets in `wins[j]` every choice of the rows from `row` down that a bite in row j, to its
+    /// present length, cuts down to the present ones.
+    fn set(&mut self, j: usize, row: usize, above: usize, at: usize) {
+        let present = self.rows[row];
+        let longest = if present == self.rows[j] { above.min(self.bounds[row]) } else { present };
+        for length in present..=longest {
+            match self.starts.get(row) {
+                Some(starts) => self.set(j, row + 1, length, at + starts[length]),
+                None => self.wins[j][at + length / 64] |= 1 << (length % 64),
+            }
+        }
+    }
+
+    /// Whether `wins[0]` is set for every choice of the rows from `row` down.
+    fn is_all_set(&self, row: usize, above: usize, at: usize) -> bool {
+        let longest = above.min(self.bounds[row]);
+        match self.starts.get(row) {
+            Some(starts) => {
+                (0..=longest).all(|length| self.is_all_set(row + 1, length, at + starts[length]))
+            }
+            None => first_unset(&self.wins[..1], &[at], longest).is_none(),
+        }
+    }
+}
+
+/// The least bit up to `longest` that is set in none of the lines.
+#[inline]
+fn first_unset(wins: &[Vec<u64>], at: &[usize], longest: usize) -> Option<usize> {
+    let first = (0..longest / 64 + 1).find_map(|word| {
+        let set = wins.iter().zip(at).fold(0, |set, (wins, at)| set | wins[at + word]);
+        (set != !0).then(|| 64 * word + set.trailing_ones() as usize)
+    });
+    first.filter(|&first| first <= longest)
+}
+
+impl Checker for ByLines {
+    fn must_list(&mut self, a: u64, visit: &mut dyn FnMut(&[u64])) {
+        while self.first_b <= self.bounds[1]
+            && self.is_all_set(2, self.first_b, self.starts[1][self.first_b])
+        {
+            self.first_b += 1;
+        }
+        self.rows[0] = a as usize;
+        self.walk(1, &[0; MAX_ROWS], visit);
+    }
+}

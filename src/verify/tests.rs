@@ -1,0 +1,83 @@
+use super::{Audit, Fault};
+use crate::layers::or_stopped;
+use crate::table::tests::{Listed, all_of};
+use crate::text::parse_board;
+use crate::{Board, Position, Ruleset, Solver};
+
+fn faults(
+    game: &Ruleset,
+    board: &Board,
+    positions: &[Position],
+    by_moves: bool,
+) -> Vec<(Fault, Position)> {
+    let mut audit = Audit::new(game, board, by_moves);
+    or_stopped(audit.feed(positions).and_then(|()| audit.finish())).unwrap();
+    audit.faults
+}
+
+#[test]
+fn both_checkers_name_exactly_what_was_changed_in_a_table() {
+    let jobs = [
+        ("chomp", "18"),
+        ("chomp", "1x9"),
+        ("chomp", "2x40"),
+        ("chomp", "3x70"),
+        ("chomp", "60,55,5,2"),
+        ("chomp", "8x7"),
+        ("chomp", "14,12,9,9,4,1"),
+        ("wythoff:0", "50"),
+        ("wythoff:6", "70,40"),
+        ("slow-nim:2,3", "5x6"),
+        ("oooooob:a", "4x7"),
+        ("oooooob:b", "6x6"),
+        ("oooooob:c", "6x5"),
+    ];
+    let (mut random, folder) = (fastrand::Rng::with_seed(4), tempfile::tempdir().unwrap());
+    for (game, board) in jobs {
+        let game: Ruleset = game.parse().unwrap();
+        let board = parse_board(board, &game).unwrap();
+        let right = all_of(&Solver::new(game.clone(), board.clone()).unwrap()).unwrap();
+        let mut others = Vec::new();
+        (1..=board.length())
+            .for_each(|a| board.each_in_layer(a, |rows| others.extend(board.pack(rows))));
+        others.retain(|position| right.binary_search(position).is_err());
+
+        // Untouched, one removed, one added, and one altered.
+        for change in (0..4).cycle().take(12) {
+            let removed = random.choice(&right).filter(|_| change & 1 != 0).copied();
+            let added = random.choice(&others).filter(|_| change & 2 != 0).copied();
+            let mut positions: Vec<_> = right
+                .iter()
+                .copied()
+                .filter(|&position| Some(position) != removed)
+                .chain(added)
+                .collect();
+            positions.sort_unstable();
+            let table = Listed { game: game.clone(), board: board.clone(), positions }
+                .write(&folder.path().join("table"));
+
+            let mut expected: Vec<_> = removed
+                .map(|p| (Fault::Missing, p))
+                .into_iter()
+                .chain(added.map(|p| (Fault::Extra, p)))
+                .collect();
+            expected.sort_by_key(|&(_, position)| position);
+            for by_moves in [false, true] {
+                assert_eq!(
+                    faults(&game, &board, &all_of(&table).unwrap(), by_moves),
+                    expected,
+                    "{game} {board}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn lines_of_several_words_pass() {
+    for board in ["200", "900,900,140,70", "5x80"] {
+        let board = parse_board(board, &Ruleset::Chomp).unwrap();
+        let right = all_of(&Solver::new(Ruleset::Chomp, board.clone()).unwrap()).unwrap();
+        assert_eq!(faults(&Ruleset::Chomp, &board, &right, false), []);
+    }
+}

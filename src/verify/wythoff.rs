@@ -1,0 +1,35 @@
+//! The checker for Wythoff's game. A move keeps one pile or keeps the difference, and every
+//! earlier position that shares one of those is a move away.
+
+use super::Checker;
+use crate::Board;
+
+pub(super) struct ByRanks {
+    terminal: u64,
+    longest_y: u64,
+    /// Whether some listed position has a pile of this size, and this difference.
+    piles: Vec<bool>,
+    differences: Vec<bool>,
+}
+
+impl ByRanks {
+    pub fn new(terminal: u64, board: &Board) -> Self {
+        let unused = || vec![false; board.length() as usize + 1];
+        Self { terminal, longest_y: board.bounds()[1], piles: unused(), differences: unused() }
+    }
+}
+
+impl Checker for ByRanks {
+    fn must_list(&mut self, x: u64, visit: &mut dyn FnMut(&[u64])) {
+        for y in 0..=x.min(self.longest_y) {
+            let [large, small, difference] = [x, y, x - y].map(|size| size as usize);
+            if x + y <= self.terminal
+                || !(self.piles[large] || self.piles[small] || self.differences[difference])
+            {
+                (self.piles[large], self.piles[small], self.differences[difference]) =
+                    (true, true, true);
+                visit(&[x, y]);
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! What the integration tests share: a solver written from the rules alone, and the binary.
+#![allow(dead_code)]
+
+pub mod plain;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use chomptab::Layers;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_chomptab");
+
+/// Every P-position of a source, in the order delivered.
+pub fn positions(source: &impl Layers) -> Vec<Vec<u64>> {
+    let mut all = Vec::new();
+    source
+        .fold(
+            |layer| {
+                Ok(layer.positions.iter().map(|&p| layer.packing.unpack(p).collect()).collect())
+            },
+            |layer: Vec<Vec<u64>>| {
+                all.extend(layer);
+                Ok(())
+            },
+        )
+        .unwrap();
+    all
+}
+
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+pub fn data(name: &str) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("data").join(name)).unwrap()
+}
+
+/// The lines after the header, split at commas.
+pub fn records(csv: &str) -> Vec<Vec<&str>> {
+    csv.lines().skip(1).map(|line| line.split(',').collect()).collect()
+}
+
+pub fn commas(rows: &[u64]) -> String {
+    rows.iter().map(u64::to_string).collect::<Vec<_>>().join(",")
+}
+
+/// A folder to run the binary in.
+pub struct Folder(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Ran {
+    pub status: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command, input: &[u8]) -> Self {
+        let pipes = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = pipes.spawn().unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        let output = std::thread::scope(|scope| {
+            scope.spawn(move || stdin.write_all(input));
+            child.wait_with_output().unwrap()
+        });
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self { status: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn succeeds(self) -> String {
+        assert_eq!(self.status, Some(0), "{self:?}");
+        self.out
+    }
+
+    #[track_caller]
+    pub fn fails(&self, status: i32, cause: &str) {
+        assert!(
+            self.status == Some(status) && (self.err.contains(cause) || self.out.contains(cause)),
+            "wanted {status} and {cause:?}: {self:?}"
+        );
+    }
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(&self.0).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// `arguments` are separated by spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(BINARY);
+        command.current_dir(&self.0).args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn feed(&self, arguments: &str, input: impl AsRef<[u8]>) -> Ran {
+        Ran::of(&mut self.command(arguments), input.as_ref())
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        self.feed(arguments, "")
+    }
+
+    /// Runs under a `ulimit` such as `-f 100`.
+    pub fn limited(&self, limit: &str, arguments: &str) -> Ran {
+        let script = format!("ulimit {limit} && exec \"$0\" {arguments}");
+        Ran::of(Command::new("sh").current_dir(&self.0).args(["-c", &script, BINARY]), b"")
+    }
+}
+
+#[track_caller]
+pub fn output(arguments: &str) -> String {
+    Folder::new().run(arguments).succeeds()
+}
+
+#[track_caller]
+pub fn json(text: &str) -> serde_json::Value {
+    serde_json::from_str(text).unwrap()
+}

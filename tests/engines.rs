@@ -1,0 +1,128 @@
+//! Both engines against the rules, against each other, and against known counts.
+
+mod common;
+
+use chomptab::{Board, Engine, Error, Game, Kernel, Layers, Retrograde, Ruleset, Solver};
+use common::{on_threads, plain, positions};
+
+const SIEVES: [Engine; 2] = [Engine::Sieve(Kernel::Auto), Engine::Sieve(Kernel::Portable)];
+const THREADS: [usize; 3] = [1, 2, 7];
+
+fn solver(game: &str, bounds: &[u64], engine: Engine) -> Solver {
+    Solver::new(game.parse().unwrap(), Board::new(bounds).unwrap())
+        .unwrap()
+        .with_engine(engine)
+        .unwrap()
+}
+
+#[test]
+fn chomp_follows_the_rules_on_random_boards() {
+    let mut random = fastrand::Rng::with_seed(1974);
+    let random_boards = (0..120).map(|trial| plain::random_board(&mut random, 1 + trial % 10));
+    for bounds in
+        random_boards.chain([vec![30; 4], vec![90, 90, 5, 3], vec![70, 66, 66], vec![3; 16]])
+    {
+        let expected = Vec::from_iter(plain::solve("chomp", &bounds));
+        for threads in THREADS {
+            for engine in SIEVES.into_iter().chain([Engine::Retrograde]) {
+                let found = on_threads(threads, || positions(&solver("chomp", &bounds, engine)));
+                assert!(found == expected, "{bounds:?}, {engine:?}, {threads} threads");
+            }
+        }
+    }
+}
+
+/// Too large for the plain solver. The last rows end on each side of a byte, a word and a vector.
+#[test]
+fn the_sieve_agrees_with_the_retrograde_engine_on_long_lines() {
+    let boards: [&[u64]; 9] = [
+        &[140; 4],
+        &[150, 150, 100, 63],
+        &[150, 140, 130, 64],
+        &[400, 400, 9, 7],
+        &[300, 20, 20, 8],
+        &[500, 500, 255],
+        &[500, 480, 256],
+        &[72; 5],
+        &[26; 6],
+    ];
+    for bounds in boards {
+        let expected = positions(&solver("chomp", bounds, Engine::Retrograde));
+        for (threads, engine) in
+            THREADS.into_iter().flat_map(|threads| SIEVES.map(|sieve| (threads, sieve)))
+        {
+            let found = on_threads(threads, || positions(&solver("chomp", bounds, engine)));
+            assert!(found == expected, "{bounds:?}, {engine:?}, {threads} threads");
+        }
+    }
+}
+
+/// Only the moves of a built-in game, which makes the engine probe.
+struct MovesOnly(Ruleset);
+
+impl Game for MovesOnly {
+    fn moves(&self, from: &[u64], visit: impl FnMut(&[u64])) {
+        self.0.moves(from, visit);
+    }
+
+    fn has_empty_position(&self) -> bool {
+        self.0.has_empty_position()
+    }
+}
+
+#[test]
+fn every_game_follows_its_rules_by_striking_and_by_probing() {
+    let mut random = fastrand::Rng::with_seed(1907);
+    for trial in 0..180 {
+        let (rows, mut coin) = (random.usize(1..=8), random.fork());
+        let sizes: Vec<u64> = (1..=rows as u64)
+            .filter(|_| coin.bool())
+            .chain([random.u64(1..=rows as u64)])
+            .collect();
+        let (game, rows) = match trial % 6 {
+            0 => ("chomp".into(), rows),
+            1 => (format!("wythoff:{}", random.u64(..40)), 2),
+            2 => (format!("slow-nim:{}", common::commas(&sizes)), rows),
+            version => (format!("oooooob:{}", ["a", "b", "c"][version - 3]), rows),
+        };
+        let bounds = plain::random_board(&mut random, rows);
+        let expected = Vec::from_iter(plain::solve(&game, &bounds));
+        on_threads(THREADS[random.usize(..3)], || {
+            assert!(
+                positions(&solver(&game, &bounds, Engine::Retrograde)) == expected,
+                "{game} {bounds:?}"
+            );
+            let probing =
+                Retrograde::new(MovesOnly(game.parse().unwrap()), Board::new(&bounds).unwrap());
+            assert!(positions(&probing) == expected, "{game} {bounds:?}, probing");
+        });
+    }
+}
+
+#[test]
+fn an_error_or_a_panic_ends_the_run_on_many_threads() {
+    for engine in [SIEVES[0], Engine::Retrograde] {
+        let solver = solver("chomp", &[90; 4], engine);
+        on_threads(48, || {
+            let fail = |a| if a == 20 { Err(Error::Invalid("twenty".into())) } else { Ok(()) };
+            assert_eq!(solver.fold(|layer| fail(layer.a), Ok).unwrap_err().to_string(), "twenty");
+            assert_eq!(solver.fold(|layer| Ok(layer.a), fail).unwrap_err().to_string(), "twenty");
+            let panics =
+                || solver.fold(|layer| Ok(layer.a), |a| fail(a).or_else(|_| panic!("on purpose")));
+            assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(panics)).is_err());
+        });
+    }
+}
+
+#[test]
+fn empty_layers_are_delivered_too() {
+    let mut layers = Vec::new();
+    let note = |layer| {
+        layers.push(layer);
+        Ok(())
+    };
+    solver("chomp", &[5, 1], SIEVES[0])
+        .fold(|layer| Ok((layer.a, layer.positions.len())), note)
+        .unwrap();
+    assert_eq!(layers, [(1, 1), (2, 1), (3, 0), (4, 0), (5, 0)]);
+}

@@ -1,0 +1,288 @@
+//! The commands against values from publications and independent solvers; see `data/README.md`.
+
+mod common;
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::process::Stdio;
+
+use common::{Folder, data, json, output, records};
+use sha2::{Digest, Sha256};
+
+fn sha256_of(arguments: &str) -> String {
+    let folder = Folder::new();
+    let mut child = folder.command(arguments).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+    while let count @ 1.. = child.stdout.as_mut().unwrap().read(&mut buffer).unwrap() {
+        hasher.update(&buffer[..count]);
+    }
+    assert!(child.wait().unwrap().success());
+    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[test]
+fn counts() {
+    for line in data("published/counts.txt").lines().skip(1) {
+        let [game, board, count, _] = line.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        for kernel in &["auto", "portable"][..if game == "chomp" { 2 } else { 1 }] {
+            assert_eq!(
+                output(&format!("count {board} --game {game} --kernel {kernel}")).trim(),
+                count,
+                "{line}"
+            );
+        }
+    }
+}
+
+#[test]
+fn wythoff_counts_of_ordered_pairs() {
+    let expected = [
+        (0, [9, 77, 765]),
+        (1, [9, 77, 765]),
+        (2, [12, 80, 768]),
+        (5, [21, 91, 779]),
+        (30, [121, 536, 1224]),
+    ];
+    for (k, counts) in expected {
+        for (n, count) in [10, 100, 1000].into_iter().zip(counts) {
+            let pairs = output(&format!("export {n} --game wythoff:{k}"));
+            let ordered: u32 =
+                records(&pairs).iter().map(|pair| if pair[0] == pair[1] { 1 } else { 2 }).sum();
+            assert_eq!(ordered, count, "k = {k}, n = {n}");
+        }
+    }
+}
+
+#[test]
+fn the_papers_file_at_4x1000() {
+    let expected = "b907bd55a891a60c5141498e9b44af75a19517aec2185a18c6de8cb7aa188f5f";
+    assert_eq!(sha256_of("export 1000 --format paper-csv"), expected);
+}
+
+#[test]
+fn the_4x500_file_with_each_kernel_and_thread_count() {
+    let expected = "dd87b4b0ff8bc2740904bc72e176e072f6cd919d464686d10a4158f305a7c40e";
+    for (kernel, threads) in ["auto", "portable"]
+        .into_iter()
+        .flat_map(|kernel| [1, 2, 7].map(|threads| (kernel, threads)))
+    {
+        assert_eq!(
+            sha256_of(&format!("export 500 --kernel {kernel} --threads {threads}")),
+            expected
+        );
+    }
+}
+
+#[test]
+fn oeis_sequences() {
+    let (published, listing) = (data("published/oeis.csv"), output("oeis"));
+    assert_eq!(listing.lines().count(), records(&published).len());
+    for record in records(&published) {
+        let numbered = (record[1].parse::<u64>().unwrap()..).zip(record[2].split(' '));
+        let expected: Vec<_> = numbered.map(|(n, term)| format!("{n} {term}\n")).collect();
+        assert!(listing.contains(record[0]));
+        for terms in [1, 2, expected.len()] {
+            assert_eq!(
+                output(&format!("oeis {} --terms {terms}", record[0])),
+                expected[..terms].concat(),
+                "{}",
+                record[0]
+            );
+        }
+        // Whatever the board, no term is given before it is settled.
+        assert!(expected.concat().starts_with(&output(&format!("oeis {} --board 12", record[0]))));
+    }
+    assert_eq!(output("oeis A395126 --board 40").lines().count(), 2770);
+    assert_eq!(output("oeis A029900 --board 88").lines().last(), Some("50 87"));
+}
+
+#[test]
+fn openings_up_to_ten_rows() {
+    let published = data("published/openings.csv");
+    for rows in 1..=10 {
+        let expected = published.lines().filter_map(|line| line.strip_prefix(&format!("{rows},")));
+        let found = output(&format!("openings {rows}x20"));
+        assert_eq!(
+            found.lines().skip(1).collect::<Vec<_>>(),
+            expected.collect::<Vec<_>>(),
+            "{rows} rows"
+        );
+    }
+}
+
+#[test]
+fn four_row_periods() {
+    let table = output("periods 3000,3000,60,60");
+    let found: HashMap<_, _> =
+        records(&table).into_iter().map(|record| ((record[0], record[1]), record)).collect();
+    assert_eq!(found.len(), 61 * 62 / 2);
+    let number = |text: &str| text.parse::<u64>().unwrap();
+    for record in records(&data("published/periods-4-rows.csv")) {
+        let ours = &found[&(record[0], record[1])];
+        if record[2] == "0" {
+            assert_eq!(ours[2], "finite", "{ours:?}");
+        } else {
+            assert_eq!(ours[2..4], ["periodic", record[2]]);
+            assert!(number(ours[4]) <= number(record[3]) + number(record[0]), "{ours:?}");
+        }
+    }
+    // Two patterns that mislead.
+    assert_eq!(found[&("56", "55")][2], "unsettled");
+    assert_eq!(found[&("48", "46")][4], "2183");
+
+    let finite = found.values().filter(|record| record[2] == "finite");
+    let mut witnesses = String::new();
+    for record in finite {
+        let witness: Vec<_> = record[7].split(' ').map(number).collect();
+        let x = witness[0];
+        assert_eq!(witness, [x, x, number(record[0]).min(x), number(record[1]).min(x)]);
+        witnesses += &format!("{}\n", record[7]);
+    }
+    assert!(
+        Folder::new().feed("query", witnesses).succeeds().lines().all(|line| line.ends_with(" P"))
+    );
+}
+
+#[test]
+fn three_row_periods() {
+    let table = output("periods 16000,16000,6541");
+    let found = records(&table);
+    for record in records(&data("published/periods-3-rows.csv")) {
+        let ours = &found[record[0].parse::<usize>().unwrap()];
+        assert_eq!(ours[..4], [record[0], "periodic", record[2], record[1]]);
+        // The published pattern is only up to a constant.
+        let from_first = |pattern: &str| {
+            let terms: Vec<i64> = pattern.split(' ').map(|term| term.parse().unwrap()).collect();
+            terms.iter().map(|term| term - terms[0]).collect::<Vec<_>>()
+        };
+        assert_eq!(from_first(ours[5]), from_first(record[3]), "c = {}", record[0]);
+    }
+}
+
+#[test]
+fn the_parity_pattern_fails_at_twelve_piles() {
+    let pattern = |board| {
+        let claims = json(&output(&format!("claims {board} --game oooooob:b --json")));
+        claims
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|claim| claim["name"] == "parity-pattern")
+            .unwrap()
+            .clone()
+    };
+    assert_eq!(pattern("11x10")["holds"], true);
+    let twelve = pattern("12x10");
+    assert_eq!(twelve["counterexample_count"], 1176);
+    for (sixes, outcome) in [(6, "P"), (5, "N")] {
+        let position: Vec<_> = (0..12).map(|pile| if pile < sixes { 6 } else { 5 }).collect();
+        let example = serde_json::json!({"position": position, "outcome": outcome});
+        assert!(twelve["counterexamples"].as_array().unwrap().contains(&example));
+    }
+    let thresholds: Vec<_> =
+        twelve["least_threshold_by_piles"].as_object().unwrap().values().cloned().collect();
+    assert_eq!(thresholds, [0, 1, 2, 2, 3, 3, 3, 4, 3, 5]);
+}
+
+#[test]
+fn the_closed_forms_hold() {
+    let mut jobs: Vec<_> = (0..=30).map(|k| format!("2x300 --game wythoff:{k}")).collect();
+    for n in 3..=7 {
+        let at_least = (1..=n).map(|k| common::commas(&(k..=n).collect::<Vec<_>>()));
+        let sets = at_least.chain([format!("{}", n - 1), format!("1,{n}")]);
+        jobs.extend(sets.map(|set| format!("{n}x8 --game slow-nim:{set}")));
+    }
+    jobs.extend(
+        ["7x7 --game oooooob:a", "8x9 --game oooooob:b", "10x5 --game oooooob:c", "30"]
+            .map(String::from),
+    );
+    for job in jobs {
+        let claims = json(&output(&format!("claims {job} --json")));
+        assert!(claims.as_array().unwrap().len() >= if job.contains("slow-nim") { 2 } else { 1 });
+        for claim in claims.as_array().unwrap() {
+            assert!(claim["holds"] == true && claim["checked"] != 0, "{job}: {claim}");
+        }
+    }
+}
+
+#[test]
+fn wrong_formulas_are_caught() {
+    let cases = [
+        ("2x10 --game wythoff:1 --all", "fibonacci-corners", "1,1 is N"),
+        ("2x10 --game wythoff:1 --all", "fibonacci-corners", "6,3 is P"),
+        ("4x2 --game slow-nim:2,3,4 --all", "at-least-k-conjecture", "2,2,1,0 is P"),
+        ("15x7 --game oooooob:b", "many-largest-piles", "7,7,7,7,7,7,7,7,7,7,6,6,6,6,2 is N"),
+        ("15x7 --game oooooob:c", "multiple-of-three", "7,7,7,6,6,5,5,4,4,3,3,2,2,1,1 is N"),
+    ];
+    for (job, name, counterexample) in cases {
+        let said = output(&format!("claims {job} --limit 100000"));
+        assert!(
+            said.contains(&format!("{name}: fails")) && said.contains(counterexample),
+            "{job}: {said}"
+        );
+    }
+}
+
+#[test]
+fn the_papers_analysis_at_4x500() {
+    let folder = Folder::new();
+    folder.run("analyze 500 -o report").succeeds();
+    let results = json(std::str::from_utf8(&folder.read("report/results.json")).unwrap());
+    let expected = [
+        ("/positions", "4316097"),
+        ("/unique_extension/violations", "0"),
+        ("/unique_extension/triples", "21084250"),
+        ("/unique_extension/share", "0.204707"),
+        ("/ratios/median/0", "0.76201"),
+        ("/ratios/median/1", "0.49891"),
+        ("/ratios/median/2", "0.22391"),
+        ("/period/autocorrelation/2", "0.86779"),
+        ("/period/autocorrelation/111", "0.21158"),
+        ("/period/autocorrelation/112", "0.21325"),
+        ("/period/autocorrelation/113", "0.21449"),
+        ("/period/difference_autocorrelation/0", "19055570"),
+        ("/period/difference_autocorrelation/1", "-6576623"),
+        ("/period/difference_rank_of_112", "24"),
+        ("/period/chi_squared/56", "193073.9"),
+        ("/period/chi_squared/111", "362431.9"),
+        ("/period/chi_squared/112", "371436.2"),
+        ("/period/chi_squared/113", "363966.3"),
+        ("/period/chi_squared/124", "415204.4"),
+        ("/period/classifier/always_no", "0.795"),
+        ("/cone/slope", "1.2837"),
+        ("/cone/slope_to_c_300", "0.8443"),
+        ("/cone/contiguous/layers", "3"),
+        ("/cone/contiguous/of", "335"),
+    ];
+    for (key, value) in expected {
+        let places = value.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+        assert_eq!(
+            format!("{:.places$}", results.pointer(key).unwrap().as_f64().unwrap()),
+            value,
+            "{key}"
+        );
+    }
+}
+
+#[test]
+fn the_records_start_as_a_fresh_solve_does() {
+    for (file, arguments) in [
+        ("layers-4x10000.csv", "layers 400"),
+        ("openings-5x600.csv", "openings 5x100"),
+        ("openings-6x200.csv", "openings 6x50"),
+    ] {
+        let (recorded, fresh) = (data(file), output(arguments));
+        assert!(fresh.lines().count() > 50);
+        for (recorded, fresh) in recorded.lines().zip(fresh.lines()) {
+            // The census has shortened digests.
+            let length = if file.starts_with("layers") && !fresh.ends_with("digest") {
+                fresh.len() - 48
+            } else {
+                fresh.len()
+            };
+            assert_eq!(recorded, &fresh[..length], "{file}");
+        }
+    }
+}
