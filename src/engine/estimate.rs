@@ -30,6 +30,14 @@ impl Solver {
         }
     }
 
+    /// The work, in units of very roughly ten nanoseconds.
+    pub(crate) fn work(&self) -> f64 {
+        match self.engine {
+            Engine::Sieve(_) => 3.0 * self.positions() + 100.0 * self.board.length() as f64,
+            Engine::Retrograde => self.board.rows() as f64 * tuples(self.board.bounds()),
+        }
+    }
+
     /// About how many P-positions the largest layer has, erring high.
     fn largest_layer(&self) -> f64 {
         // On a slice the layers after the second row's bound only shrink.

@@ -12,6 +12,7 @@ pub use sieve::Kernel;
 use sieve::Sieve;
 
 use crate::error::invalid;
+use crate::game::with_rules;
 use crate::layers::{Layer, Sink, Stream, Watched};
 use crate::{Board, Result, Ruleset};
 
@@ -128,12 +129,9 @@ impl Stream for Solving<'_> {
                 };
                 Sieve::new(board, kernel).solve(self.known, self.first, &Watched(sink, report))
             }
-            Engine::Retrograde => Retrograde::new(game.clone(), board.clone()).solve(
-                self.known,
-                self.first,
-                &**progress,
-                sink,
-            ),
+            Engine::Retrograde => with_rules!(game, rules => {
+                Retrograde::new(rules, board.clone()).solve(self.known, self.first, &**progress, sink)
+            }),
         }
     }
 }

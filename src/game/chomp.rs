@@ -1,5 +1,7 @@
 //! Chomp: a bite takes a square and everything below and to the right of it.
 
+use std::ops::Range;
+
 use super::{Game, Wanted};
 use crate::position::Rows;
 
@@ -21,30 +23,74 @@ impl Game for Chomp {
         }
     }
 
+    /// A bite leaves a run of rows equal, and any of them may have been longer. This counts
+    /// through the ways to give such a run the cells that are wanted.
     #[inline(always)]
     fn predecessors(&self, to: &[u64], wanted: &Wanted<'_>, mut visit: impl FnMut(&[u64])) {
-        let (least, most) = (*wanted.gain.start(), *wanted.gain.end());
-        let mut room = Rows::default();
+        let (mut least, most) = (*wanted.gain.start(), *wanted.gain.end());
+        // If the first row is too short to be wanted, it is the one that must grow.
+        let short = wanted.first_layer.saturating_sub(to[0]);
+        least = least.max(short);
+        let (mut room, mut first) = (Rows::default(), 0);
         let from = &mut room[..to.len()];
         from.copy_from_slice(to);
-        for row in 0..to.len() {
-            let least = match row {
-                0 => least.max(wanted.first_layer.saturating_sub(to[0])),
-                _ if to[0] < wanted.first_layer => return,
-                _ => least,
-            };
-            let longest = wanted.bounds[row].min(if row == 0 { u64::MAX } else { to[row - 1] });
-            if to.get(row + 1) != Some(&to[row]) {
-                for length in to[row] + least..longest.min(to[row] + most) + 1 {
-                    from[row] = length;
-                    visit(from);
-                }
-                from[row] = to[row];
-            } else if longest > to[row] {
-                let end = row + to[row..].iter().take_while(|&&length| length == to[row]).count();
-                regrow(from, row..end, longest, (least, most), wanted.bounds, &mut visit);
+        let longest = |from: &[u64], row: usize| match row {
+            0 => wanted.bounds[0],
+            _ => wanted.bounds[row].min(from[row - 1]),
+        };
+
+        if short == 0 && to.is_sorted_by(|above, below| above > below) {
+            for row in 0..to.len() {
+                each_length(
+                    to,
+                    row,
+                    to[row] + least..longest(to, row).min(to[row] + most) + 1,
+                    &mut visit,
+                );
             }
+            return;
         }
+        while first < if short > 0 { 1 } else { to.len() } {
+            let (kept, mut last) = (to[first], first);
+            while to.get(last + 1) == Some(&kept) {
+                last += 1;
+            }
+            let (mut row, mut given) = (first, 0);
+            'run: loop {
+                let (needed, limit) =
+                    (least.saturating_sub(given), longest(from, row).min(kept + most - given));
+                if row == last {
+                    each_length(from, row, kept + needed..limit + 1, &mut visit);
+                } else if let gain = needed.div_ceil((last + 1 - row) as u64)
+                    && kept + gain <= limit
+                {
+                    (from[row], given, row) = (kept + gain, given + gain, row + 1);
+                    continue;
+                }
+                // Back up to the last row that can take one more cell.
+                loop {
+                    if row == first {
+                        break 'run;
+                    }
+                    if from[row - 1] < longest(from, row - 1) && given < most {
+                        (from[row - 1], given) = (from[row - 1] + 1, given + 1);
+                        break;
+                    }
+                    row -= 1;
+                    (given, from[row]) = (given - (from[row] - kept), kept);
+                }
+            }
+            first = last + 1;
+        }
+    }
+
+    fn reach(&self, to: &[u64], bounds: &[u64]) -> u64 {
+        let mut above = u64::MAX;
+        let runs = to.chunk_by(|x, y| x == y).map(|run| {
+            let longest = bounds[0].min(std::mem::replace(&mut above, run[0]));
+            (longest - run[0]) * run.len() as u64
+        });
+        runs.max().unwrap_or(0)
     }
 
     fn has_empty_position(&self) -> bool {
@@ -52,26 +98,28 @@ impl Game for Chomp {
     }
 }
 
-/// Undoes a bite that left the rows `tied` equal: any of them may have been longer. Visits each
-/// way to give them `least` to `most` cells in all.
-fn regrow(
-    from: &mut [u64],
-    tied: std::ops::Range<usize>,
-    longest: u64,
-    (least, most): (u64, u64),
-    bounds: &[u64],
-    visit: &mut impl FnMut(&[u64]),
-) {
-    let (row, kept) = (tied.start, from[tied.start]);
-    let room = longest.min(bounds[row]) - kept;
-    for gain in least.div_ceil(tied.len() as u64)..most.min(room) + 1 {
-        from[row] = kept + gain;
-        if tied.len() == 1 || gain == 0 {
-            visit(from);
-        } else {
-            let left = (least.saturating_sub(gain), most - gain);
-            regrow(from, row + 1..tied.end, kept + gain, left, bounds, visit);
+/// Visits `rows` with each of `lengths` in one row.
+#[inline(always)]
+fn each_length(rows: &[u64], row: usize, lengths: Range<u64>, visit: &mut impl FnMut(&[u64])) {
+    #[inline(always)]
+    fn in_row(rows: &[u64], row: usize, lengths: Range<u64>, visit: &mut impl FnMut(&[u64])) {
+        let mut room = Rows::default();
+        let changed = &mut room[..rows.len()];
+        for length in lengths {
+            for (i, slot) in changed.iter_mut().enumerate() {
+                *slot = if i == row { length } else { rows[i] };
+            }
+            visit(changed);
         }
     }
-    from[row] = kept;
+    // With the row a constant, the position stays in registers, and whatever `visit` works out
+    // from the other rows leaves the loop.
+    match row {
+        _ if lengths.is_empty() => (),
+        0 => in_row(rows, 0, lengths, visit),
+        1 => in_row(rows, 1, lengths, visit),
+        2 => in_row(rows, 2, lengths, visit),
+        3 => in_row(rows, 3, lengths, visit),
+        _ => in_row(rows, row, lengths, visit),
+    }
 }

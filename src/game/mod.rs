@@ -9,8 +9,11 @@ mod wythoff;
 use std::ops::RangeInclusive;
 
 pub(crate) use chomp::Chomp;
+pub(crate) use oooooob::Oooooob;
 pub use oooooob::Version;
 pub use ruleset::Ruleset;
+pub(crate) use ruleset::with_rules;
+pub(crate) use slow_nim::SlowNim;
 pub(crate) use wythoff::Wythoff;
 
 /// An impartial game under normal play, for the [`Retrograde`](crate::Retrograde) engine.
@@ -33,9 +36,11 @@ pub trait Game: Sync {
     #[allow(unused_variables)]
     fn predecessors(&self, to: &[u64], wanted: &Wanted<'_>, visit: impl FnMut(&[u64])) {}
 
-    /// The most cells that one move removes, if there is a limit.
-    fn longest_move(&self) -> Option<u64> {
-        None
+    /// A limit on how many more cells a predecessor of `to` within `bounds` has. The engine asks
+    /// for none beyond it, so a tight one saves time.
+    #[allow(unused_variables)]
+    fn reach(&self, to: &[u64], bounds: &[u64]) -> u64 {
+        u64::MAX
     }
 
     /// Whether the all-zero position is part of the game.

@@ -54,7 +54,7 @@ impl Game for Oooooob {
         }
     }
 
-    fn longest_move(&self) -> Option<u64> {
-        Some(MAX_ROWS as u64)
+    fn reach(&self, to: &[u64], _: &[u64]) -> u64 {
+        to.len() as u64
     }
 }

@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
-use super::oooooob::Oooooob;
-use super::slow_nim::SlowNim;
-use super::{Chomp, Game, Version, Wanted, Wythoff};
+use super::{Game, Version, Wanted};
 use crate::error::invalid;
 use crate::position::{Commas, MAX_ROWS};
 use crate::text::{parse_number, quote};
@@ -30,19 +28,21 @@ pub enum Ruleset {
 
 /// Evaluates `$body` with `$game` bound to the rules of a [`Ruleset`].
 macro_rules! with_rules {
-    ($ruleset:expr, $game:ident => $body:expr) => {
+    ($ruleset:expr, $game:ident => $body:expr) => {{
+        use $crate::game::{Chomp, Oooooob, Ruleset, SlowNim, Wythoff};
         match $ruleset {
             Ruleset::Chomp => with_rules!(@ Chomp, $game, $body),
             Ruleset::Wythoff(k) => with_rules!(@ Wythoff { terminal: *k }, $game, $body),
-            Ruleset::SlowNim(set) => with_rules!(@ SlowNim::new(set.range(1..=MAX_ROWS).copied()), $game, $body),
+            Ruleset::SlowNim(set) => with_rules!(@ SlowNim::new(set.iter().copied()), $game, $body),
             Ruleset::Oooooob(version) => with_rules!(@ Oooooob(*version), $game, $body),
         }
-    };
+    }};
     (@ $rules:expr, $game:ident, $body:expr) => {{
         let $game = $rules;
         $body
     }};
 }
+pub(crate) use with_rules;
 
 impl Game for Ruleset {
     const HAS_PREDECESSORS: bool = true;
@@ -51,13 +51,12 @@ impl Game for Ruleset {
         with_rules!(self, game => game.moves(from, visit));
     }
 
-    #[inline(always)]
     fn predecessors(&self, to: &[u64], wanted: &Wanted<'_>, visit: impl FnMut(&[u64])) {
         with_rules!(self, game => game.predecessors(to, wanted, visit));
     }
 
-    fn longest_move(&self) -> Option<u64> {
-        with_rules!(self, game => game.longest_move())
+    fn reach(&self, to: &[u64], bounds: &[u64]) -> u64 {
+        with_rules!(self, game => game.reach(to, bounds))
     }
 
     fn has_empty_position(&self) -> bool {

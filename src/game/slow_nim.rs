@@ -10,7 +10,12 @@ pub(crate) struct SlowNim {
 
 impl SlowNim {
     pub fn new(sizes: impl IntoIterator<Item = usize>) -> Self {
-        Self { sizes: sizes.into_iter().fold(0, |set, size| set | 1 << size) }
+        Self {
+            sizes: sizes
+                .into_iter()
+                .filter(|size| (1..=MAX_ROWS).contains(size))
+                .fold(0, |set, size| set | 1 << size),
+        }
     }
 }
 
@@ -35,8 +40,8 @@ impl Game for SlowNim {
         give(&mut from[..to.len()], 0, sizes, wanted.bounds, &mut visit);
     }
 
-    fn longest_move(&self) -> Option<u64> {
-        Some(MAX_ROWS as u64)
+    fn reach(&self, to: &[u64], _: &[u64]) -> u64 {
+        to.len() as u64
     }
 }
 

@@ -7,18 +7,20 @@
 
 mod rank;
 mod shard;
+mod window;
 
-use rank::{Level, Ranks};
+use rank::Ranks;
 use rayon::prelude::*;
-use shard::{Key, Keys, Shard};
+use shard::{Key, Keys, Piece, Shard};
+use window::{Sheet, Striker};
 
 use crate::board::tuples;
 use crate::layers::{Layers, Sink, Stream, stream_independent};
 use crate::position::Rows;
-use crate::{Board, Game, Position, Result, Wanted};
+use crate::{Board, Game, Position, Result};
 
 /// The cell counts that a thread strikes in one reading of the shards.
-const STRIPE: usize = 8;
+const STRIPE: usize = 16;
 
 /// The retrograde engine, for a [`Game`] of your own. Its results come through [`Layers`].
 ///
@@ -86,18 +88,12 @@ pub(super) fn memory(board: &Board, threads: usize, positions: f64) -> f64 {
         + window(threads) as f64 * largest_level / 8.0
 }
 
-/// The positions of one cell count, with a bit set for each one known not to be P.
-struct Sheet<'a> {
-    level: Level,
-    struck: &'a mut [u64],
-}
-
 struct Search<'a, G, K> {
     game: &'a G,
     board: &'a Board,
     first_layer: u64,
     keys: Keys,
-    ranks: Ranks<'a>,
+    ranks: Ranks,
     /// By cell count.
     shards: Vec<Shard<K>>,
 }
@@ -146,95 +142,71 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
     fn fill_shards(&mut self, known: Vec<Vec<K>>, progress: &dyn Fn(f64, u64)) {
         let (most, threads) =
             (self.board.bounds().iter().sum::<u64>(), rayon::current_num_threads());
-        let size = |level: &Level| self.ranks.shorter_than(level, u64::MAX);
-        let largest = (0..=most).map(|cells| size(&self.ranks.level(cells))).max();
-        let words = largest.unwrap_or(1).div_ceil(64);
-        let mut scratch = vec![0; words * window(threads)];
         let (mut known, mut decided, all) = (known.into_iter(), 0, tuples(self.board.bounds()));
-
+        let striker = Striker {
+            game: self.game,
+            keys: self.keys,
+            ranks: &self.ranks,
+            first_layer: self.first_layer,
+        };
+        let strike = |pieces: &[(u64, &Piece<K>)], sheets: &mut [Sheet]| {
+            if G::HAS_PREDECESSORS {
+                striker.strike(pieces, sheets);
+            }
+        };
+        // The shards before this one precede nothing that is still to come.
+        let mut oldest = 0;
         for start in (0..=most).step_by(window(threads)) {
-            let sheets = (start..=most).zip(scratch.chunks_mut(words));
-            let mut sheets: Vec<_> = sheets.map(|(cells, room)| self.sheet(cells, room)).collect();
-            let oldest = self.game.longest_move().map_or(0, |cells| start.saturating_sub(cells));
-            self.strike_all(oldest..start, &mut sheets);
+            let counts = (start..=most).take(window(threads));
+            let mut sheets: Vec<_> =
+                counts.map(|cells| Sheet::new(&self.ranks, cells, self.first_layer)).collect();
+            while self
+                .shards
+                .get(oldest)
+                .is_some_and(|shard| shard.0.iter().all(|piece| piece.reach < start))
+            {
+                oldest += 1;
+            }
+            strike(&self.pieces(oldest), &mut sheets);
             for next in 1..=sheets.len() {
-                let (sheet, mut keys) = (&sheets[next - 1], known.next().unwrap_or_default());
-                let cells = sheet.level.cells;
-                decided += self.ranks.shorter_than(&sheet.level, u64::MAX);
+                let (sheet, mut keys) = (&mut sheets[next - 1], known.next().unwrap_or_default());
                 self.harvest(sheet, &mut keys);
-                self.shards.push(Shard::new(&keys, |key| self.unpack(key, cells)[0]));
+                sheet.struck = Vec::new();
+                decided += self.ranks.shorter_than(&sheet.level, u64::MAX);
                 progress(decided as f64 / all, keys.len() as u64);
+                let cells = sheet.level.cells;
+                self.shards.push(self.shard(&keys, cells));
                 if !keys.is_empty() {
-                    self.strike_all(cells..cells + 1, &mut sheets[next..]);
+                    strike(&self.pieces(cells as usize), &mut sheets[next..]);
                 }
             }
         }
     }
 
-    /// A sheet on which only the positions to be solved are not yet struck.
-    fn sheet<'s>(&self, cells: u64, room: &'s mut [u64]) -> Sheet<'s> {
-        let level = self.ranks.level(cells);
-        let [skipped, size] =
-            [self.first_layer, u64::MAX].map(|a| self.ranks.shorter_than(&level, a));
-        let struck = &mut room[..size.div_ceil(64)];
-        struck[..skipped / 64].fill(!0);
-        struck[skipped / 64..].fill(0);
-        for rank in (skipped / 64 * 64..skipped).chain(size..64 * struck.len()) {
-            struck[rank / 64] |= 1 << (rank % 64);
-        }
-        Sheet { level, struck }
-    }
-
-    /// Strikes the predecessors of the P-positions in the shards `from`.
-    fn strike_all(&self, from: std::ops::Range<u64>, sheets: &mut [Sheet<'_>]) {
-        if !G::HAS_PREDECESSORS {
-            return;
-        }
-        let stripe = sheets.len().div_ceil(rayon::current_num_threads()).max(1);
-        sheets.par_chunks_mut(stripe).for_each(|sheets| {
-            for cells in from.clone() {
-                // With the row count a constant, the compiler unrolls every loop over rows.
-                match self.board.rows() {
-                    2 => self.strike::<2>(cells, sheets),
-                    4 => self.strike::<4>(cells, sheets),
-                    _ => self.strike::<0>(cells, sheets),
-                }
-            }
-        });
-    }
-
-    /// `ROWS` is the number of rows, or 0 to take it from the board.
-    #[inline(never)]
-    fn strike<const ROWS: usize>(&self, cells: u64, sheets: &mut [Sheet<'_>]) {
-        let rows = if ROWS == 0 { self.board.rows() } else { ROWS };
-        let (bounds, first) = (&self.board.bounds()[..rows], sheets[0].level.cells);
-        let gain = first - cells..=first - cells + sheets.len() as u64 - 1;
-        let wanted = Wanted { gain, bounds, first_layer: self.first_layer };
+    fn shard(&self, keys: &[K], cells: u64) -> Shard<K> {
         let mut room = Rows::default();
-        for piece in &self.shards[cells as usize].0 {
-            for &key in &piece.keys {
-                self.keys.unpack(key, cells, &mut room[..rows]);
-                self.game.predecessors(
-                    &room[..rows],
-                    &wanted,
-                    #[inline(always)]
-                    |from| {
-                        let from = &from[..rows];
-                        if let Some(sheet) =
-                            sheets.get_mut(from.iter().sum::<u64>().wrapping_sub(first) as usize)
-                            && from.iter().zip(bounds).all(|(length, bound)| length <= bound)
-                        {
-                            let rank = self.ranks.rank(&sheet.level, from);
-                            sheet.struck[rank / 64] |= 1 << (rank % 64);
-                        }
-                    },
-                );
-            }
+        let rows = &mut room[..self.board.rows()];
+        Shard::new(keys, |key| {
+            self.keys.unpack(key, cells, rows);
+            (rows[0], cells.saturating_add(self.game.reach(rows, self.board.bounds())))
+        })
+    }
+
+    /// The pieces of the shards from `oldest` on, with their cell counts. In order of a, they
+    /// strike near each other, which keeps the bitmaps in cache.
+    fn pieces(&self, oldest: usize) -> Vec<(u64, &Piece<K>)> {
+        let shards = (oldest as u64..).zip(&self.shards[oldest..]);
+        let mut pieces: Vec<_> = shards
+            .flat_map(|(cells, shard)| shard.0.iter().map(move |piece| (cells, piece)))
+            .collect();
+        if self.board.rows() > 2 {
+            pieces.sort_by_key(|(_, piece)| piece.layers.start() / 16);
         }
+        pieces
     }
 
     /// Appends the P-positions of a sheet to `keys`, in ascending order.
-    fn harvest(&self, sheet: &Sheet<'_>, keys: &mut Vec<K>) {
+    fn harvest(&self, sheet: &Sheet, keys: &mut Vec<K>) {
         let words = if G::HAS_PREDECESSORS { 1024 } else { 4 };
         let pieces = sheet.struck.par_chunks(words).enumerate();
         keys.par_extend(pieces.flat_map_iter(|(piece, struck)| {
@@ -274,22 +246,18 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
     }
 
     fn read_layer(&self, a: u64, positions: &mut Vec<Position>) {
-        let (packing, most) =
-            (self.board.packing(), self.board.bounds().iter().map(|&x| x.min(a)).sum());
+        let (packing, mut room) = (self.board.packing(), Rows::default());
+        let (rows, most) =
+            (&mut room[..packing.rows()], self.board.bounds().iter().map(|&x| x.min(a)).sum());
         for (cells, shard) in (a..=most).zip(&self.shards[a as usize..]) {
-            for piece in shard.0.iter().filter(|piece| piece.layers.contains(&a)) {
-                let unpacked = piece.keys.iter().map(|&key| self.unpack(key, cells));
-                let ours = unpacked.filter(|rows| rows[0] == a);
-                positions.extend(ours.map(|rows| packing.pack(&rows[..packing.rows()])));
+            let pieces = shard.0.iter().filter(|piece| piece.layers.contains(&a));
+            for &key in pieces.flat_map(|piece| &piece.keys) {
+                self.keys.unpack(key, cells, rows);
+                if rows[0] == a {
+                    positions.push(packing.pack(rows));
+                }
             }
         }
         positions.sort_unstable();
-    }
-
-    #[inline]
-    fn unpack(&self, key: K, cells: u64) -> Rows {
-        let mut rows = Rows::default();
-        self.keys.unpack(key, cells, &mut rows[..self.board.rows()]);
-        rows
     }
 }

@@ -55,14 +55,18 @@ pub(super) struct Shard<K>(pub Box<[Piece<K>]>);
 pub(super) struct Piece<K> {
     pub keys: AHashSet<K>,
     pub layers: RangeInclusive<u64>,
+    /// The most cells that a predecessor of any of them has.
+    pub reach: u64,
     greatest: K,
 }
 
 impl<K: Key> Shard<K> {
-    pub fn new(ascending: &[K], layer_of: impl Fn(K) -> u64) -> Self {
+    /// `describe` gives a key's layer, and the most cells that a predecessor of it has.
+    pub fn new(ascending: &[K], mut describe: impl FnMut(K) -> (u64, u64)) -> Self {
         let piece = |keys: &[K]| Piece {
             keys: keys.iter().copied().collect(),
-            layers: layer_of(keys[0])..=layer_of(keys[keys.len() - 1]),
+            layers: describe(keys[0]).0..=describe(keys[keys.len() - 1]).0,
+            reach: keys.iter().map(|&key| describe(key).1).max().unwrap_or(0),
             greatest: keys[keys.len() - 1],
         };
         Self(ascending.chunks(PIECE).map(piece).collect())

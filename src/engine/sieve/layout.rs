@@ -27,9 +27,10 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(bounds: &[usize]) -> Self {
         // Aligned lines scan faster, but with many rows most lines are short and padding would
-        // be most of the memory.
+        // be most of the memory. Up to four rows, the kernel counts on whole 32-bit words.
         let align = match bounds[bounds.len() - 1] {
-            ..64 => 1,
+            ..32 if bounds.len() <= 2 => 4,
+            ..64 if bounds.len() > 2 => 1,
             256.. if bounds.len() <= 2 => 32,
             _ => 8,
         };

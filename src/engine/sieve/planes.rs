@@ -17,7 +17,7 @@ use super::{Lane, Sieve, Slab};
 use crate::Position;
 
 /// The bytes of a plane in one band. A wave works on two such pieces for each lane.
-const BAND: usize = 200000;
+const BAND: usize = 32768;
 
 /// The progress of each step of a tile, lane by lane.
 #[derive(Default)]

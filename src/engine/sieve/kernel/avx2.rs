@@ -14,6 +14,9 @@ use super::{LANES, OVERREAD, Progress, Run};
 /// Lines in a batch. Longer ones cost less to set up, but fewer of them are empty.
 const BATCH: usize = 16;
 
+/// Lines scanned before any of them is settled.
+const GROUP: usize = 2;
+
 /// The bytes that one scan covers.
 const STRIDE: usize = 128;
 const _: () = assert!(STRIDE + size_of::<u32>() <= OVERREAD);
@@ -81,7 +84,7 @@ struct Lane {
     cap: usize,
     end: usize,
     /// The byte offset of the word to settle in the current line.
-    at: usize,
+    at: [usize; GROUP],
     run: usize,
 }
 
@@ -91,11 +94,13 @@ struct Lane {
 #[target_feature(enable = "avx2,bmi1")]
 unsafe fn sweep(runs: &mut [Run<'_>], starts: &[usize], from: usize) {
     let mut lanes = [Lane::default(); LANES];
-    for first in (from..runs.first().map_or(0, |run| run.end)).step_by(BATCH) {
+    for batch in from / BATCH..runs.first().map_or(0, |run| run.end).div_ceil(BATCH) {
+        let first = from.max(batch * BATCH);
         let (mut busy, mut top) = (0, 0);
         for (index, run) in runs.iter_mut().enumerate().take_while(|(_, run)| first < run.end) {
+            run.progress.reach(first);
             let Progress { line, cap, found, count, .. } = &mut *run.progress;
-            let end = run.end.min(first + BATCH);
+            let end = run.end.min((batch + 1) * BATCH);
             let [upper, own] = run.planes.each_mut().map(|plane| plane.as_mut_ptr());
             let (line, run_top) = (line.as_mut_ptr(), (end - 1).min(*cap));
             let was_busy = *count > 0 && (found[*count - 1] >> 16) as usize + BATCH / 2 >= first;
@@ -106,7 +111,8 @@ unsafe fn sweep(runs: &mut [Run<'_>], starts: &[usize], from: usize) {
                 }
             {
                 let found = found[*count..].as_mut_ptr();
-                lanes[busy] = Lane { upper, own, line, found, cap: *cap, end, at: 0, run: index };
+                lanes[busy] =
+                    Lane { upper, own, line, found, cap: *cap, end, at: [0; GROUP], run: index };
                 (busy, top) = (busy + 1, top.max(run_top));
             }
         }
@@ -150,50 +156,87 @@ unsafe fn any_open<const VECTORS: usize>(
     _mm256_testz_si256(any, any) == 0
 }
 
-/// Scans a line of every lane, then settles it in every lane. Keeping the two apart keeps the
-/// loads of one lane from waiting to learn where another stores.
+/// Scans a group of lines in every lane, then settles them in every lane.
 ///
 /// # Safety
 /// As for [`sweep`]. No lane has an open bit past `VECTORS` vectors.
 #[inline(never)]
 #[target_feature(enable = "avx2,bmi1")]
 unsafe fn lockstep<const VECTORS: usize>(
-    mut lanes: &mut [Lane],
+    lanes: &mut [Lane],
     starts: &[usize],
     lines: Range<usize>,
 ) {
-    for (c, &start) in lines.clone().zip(&starts[lines]) {
-        while lanes.last().is_some_and(|lane| lane.end <= c) {
-            lanes.split_off_last_mut();
-        }
-        for lane in lanes.iter_mut() {
-            // SAFETY: line c is one of this lane's.
-            lane.at = unsafe {
-                let lines = [lane.upper.add(start), lane.own.add(start), lane.line];
-                first_word::<3, VECTORS>(lines.map(<*mut u8>::cast_const), 0, c.min(lane.cap))
+    for first in lines.step_by(GROUP) {
+        let group = starts[first..].first_chunk::<GROUP>();
+        for lane in lanes.iter_mut().filter(|lane| first + GROUP <= lane.end) {
+            let (Lane { upper, own, line, cap, .. }, Some(group)) = (*lane, group) else {
+                continue;
             };
+            let top = cap.min(first + GROUP - 1);
+            for (at, &start) in lane.at.iter_mut().zip(group) {
+                // SAFETY: this line is one of the lane's. The write is volatile only to stop
+                // the compiler from gathering the group into a vector, which is slower.
+                unsafe {
+                    let lines = [upper.add(start), own.add(start), line];
+                    let found = first_word::<3, VECTORS>(lines.map(<*mut u8>::cast_const), 0, top);
+                    std::ptr::write_volatile(at, found);
+                }
+            }
         }
         for lane in lanes.iter_mut() {
-            // SAFETY: `at` is at most `min(c, cap) / 8 + STRIDE`, so within the overread.
+            let mut cursor = *lane;
+            // SAFETY: these lines are the lane's, and each `at` is from a scan of its line.
             unsafe {
-                let Lane { upper, own, line, found, at, .. } = *lane;
-                let places = [upper.add(start + at), own.add(start + at), line.add(at)];
-                let words = places.map(|place| word(place, 0));
-                let open = words[0] & words[1] & words[2];
-                let d = 8 * at + u64::from(open).trailing_zeros() as usize;
-                let hit = (open != 0) & (d <= c);
-                let bit = std::hint::select_unpredictable(hit, _blsi_u32(open), 0);
-                for (place, word) in places.into_iter().zip(words) {
-                    place.cast::<u32>().write_unaligned(word ^ bit);
+                match group.filter(|_| first + GROUP <= lane.end) {
+                    Some(group) => {
+                        for i in 0..GROUP {
+                            cursor.settle::<VECTORS>(first + i, group[i], lane.at[i])
+                        }
+                    }
+                    None => {
+                        (first..lane.end).for_each(|c| cursor.settle::<VECTORS>(c, starts[c], 0))
+                    }
                 }
-                found.write((c << 16 | d) as u32);
-                lane.found = found.add(usize::from(hit));
-                if d == c && hit {
-                    std::hint::cold_path();
-                    let open_bytes = lane.cap / 8 + 1;
-                    super::close_from(std::slice::from_raw_parts_mut(line, open_bytes), d);
-                    lane.cap = d;
-                }
+            }
+            (lane.found, lane.cap) = (cursor.found, cursor.cap);
+        }
+    }
+}
+
+impl Lane {
+    /// Closes and notes the P-position of line c, if it has one. No word before `at` is open.
+    ///
+    /// # Safety
+    /// As for [`lockstep`]; `at` is 0 or what [`first_word`] gave for this line.
+    #[inline(always)]
+    unsafe fn settle<const VECTORS: usize>(&mut self, c: usize, start: usize, mut at: usize) {
+        // SAFETY: `at` is at most `min(c, cap) / 8 + STRIDE`, so within the overread.
+        unsafe {
+            let lines = [self.upper.add(start), self.own.add(start), self.line];
+            let mut words = lines.map(|line| word(line, at));
+            let mut open = words[0] & words[1] & words[2];
+            let beyond = if VECTORS == ANY { c.min(self.cap) / 8 + 1 } else { STRIDE };
+            if (open | u32::from(at >= beyond)) == 0 {
+                // An earlier line of the group has taken what the scan saw.
+                std::hint::cold_path();
+                at = first_word::<3, VECTORS>(lines.map(<*mut u8>::cast_const), 0, c.min(self.cap));
+                words = lines.map(|line| word(line, at));
+                open = words[0] & words[1] & words[2];
+            }
+            for (line, word) in lines.into_iter().zip(words) {
+                line.add(at).cast::<u32>().write_unaligned(word ^ _blsi_u32(open));
+            }
+            let d = 8 * at + open.trailing_zeros() as usize;
+            self.found.write(((c << 16) + d) as u32);
+            self.found = self.found.add(usize::from(open != 0));
+            if d == c && {
+                std::hint::cold_path();
+                open != 0
+            } {
+                std::hint::cold_path();
+                super::close_from(std::slice::from_raw_parts_mut(self.line, self.cap / 8 + 1), d);
+                self.cap = d;
             }
         }
     }

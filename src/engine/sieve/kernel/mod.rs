@@ -87,6 +87,8 @@ pub(super) struct Run<'a> {
 /// What a step carries from line to line.
 pub(super) struct Progress {
     line: Bits,
+    /// The 32-bit words of `line` that have been opened; the rest are all closed.
+    opened: usize,
     cap: usize,
     /// Its P-positions as `c << 16 | d`, in the first `count` places.
     found: Vec<u32>,
@@ -97,14 +99,24 @@ impl Progress {
     /// Room for a step through a plane at `depth`.
     pub fn new(layout: &Layout, depth: usize, limit: usize) -> Self {
         let line = Bits::closed(layout.size(depth + 1, limit));
-        Self { line, cap: 0, found: vec![0; layout.top(depth, limit) + 1], count: 0 }
+        Self { line, opened: 0, cap: 0, found: vec![0; layout.top(depth, limit) + 1], count: 0 }
     }
 
     /// Starts a step in which no d exceeds `cap`.
     pub fn restart(&mut self, cap: usize) {
-        self.line[..=cap / 8 + 1].fill(!0);
-        close_from(&mut self.line, cap + 1);
-        (self.cap, self.count) = (cap, 0);
+        self.line[..4 * self.opened].fill(0);
+        (self.opened, self.cap, self.count) = (0, cap, 0);
+    }
+
+    /// Opens the step's own line up to the end of the word that has bit c. What a kernel reads
+    /// past the end of a line is thus closed, and needs no other check.
+    #[inline]
+    fn reach(&mut self, c: usize) {
+        while self.opened <= c.min(self.cap) / 32 {
+            let open = u32::MAX >> (32 * self.opened + 31).saturating_sub(self.cap);
+            self.line[4 * self.opened..][..4].copy_from_slice(&open.to_le_bytes());
+            self.opened += 1;
+        }
     }
 
     pub fn found(&self) -> &[u32] {

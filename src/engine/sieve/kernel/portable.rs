@@ -3,7 +3,8 @@
 use super::{Progress, Run};
 
 pub(super) fn sweep(run: &mut Run<'_>, starts: &[usize], from: usize) {
-    let (Progress { line, cap, found, count }, [upper, own]) =
+    run.progress.reach(run.end - 1);
+    let (Progress { line, cap, found, count, .. }, [upper, own]) =
         (&mut *run.progress, &mut run.planes);
     let line = &mut line[..];
     for (c, &start) in (from..run.end).zip(&starts[from..]) {
