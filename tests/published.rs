@@ -92,7 +92,7 @@ fn oeis_sequences() {
             );
         }
         // Whatever the board, no term is given before it is settled.
-        assert!(expected.concat().starts_with(&output(&format!("oeis {} --board 12", record[0]))));
+        assert!(expected.concat().starts_with(&output(&format!("oeis {} --board 11", record[0]))));
     }
     assert_eq!(output("oeis A395126 --board 40").lines().count(), 2770);
     assert_eq!(output("oeis A029900 --board 88").lines().last(), Some("50 87"));

@@ -63,12 +63,13 @@ fn draw_legend(area: &Area<'_>, panel: &Panel, most: f64) -> Drawn {
     };
     let mut x = 16;
     if let Some(raster) = &panel.raster {
-        x = text(&format!("{}, in cells of {1} × {1}:  0", raster.label, raster.side), x)? - 12;
+        x = text("0", x)? - 4;
         for shade in 0..SHADES {
             area.draw(&Rectangle::new([(x, 7), (x + 6, 21)], colour_of(shade).filled()))?;
             x += 6;
         }
-        text(&tick(&(if most > 10.0 { most.round() } else { most })), x + 8)?;
+        let most = tick(&if most > 10.0 { most.round() } else { most });
+        text(&format!("{most} (colour: {}, over cells of {1} × {1})", raster.label, raster.side), x + 8)?;
     }
     for (series, colour) in
         panel.series.iter().zip(COLOURS).filter(|(series, _)| !series.label.is_empty())

@@ -29,9 +29,8 @@ pub(super) struct ByLines {
 impl ByLines {
     pub fn memory(board: &Board) -> f64 {
         let lower = &board.bounds()[1..];
-        tuples(lower) / 8.0
-            + 8.0 * tuples(&lower[..lower.len().saturating_sub(1).max(lower.len().min(1))])
-            + 16.0 * board.length() as f64
+        let lines = tuples(&lower[..lower.len().saturating_sub(1)]);
+        tuples(lower) / 8.0 + 8.0 * lines + 16.0 * board.length() as f64
     }
 
     pub fn new(board: &Board) -> Self {
@@ -62,32 +61,31 @@ impl ByLines {
     }
 
     /// Goes through the lengths of `row` and those below it. The rows above it put us at word
-    /// `at[j]` of `wins[j]`.
-    fn walk(&mut self, row: usize, at: &PerRow, visit: &mut dyn FnMut(&[u64])) {
-        let (last, longest) = (self.bounds.len() - 1, self.rows[row - 1].min(self.bounds[row]));
+    /// `at[j]` of `wins[j]`. `ROWS` is the number of rows, or 0 if it is not a constant.
+    fn walk<const ROWS: usize>(&mut self, row: usize, at: &PerRow, visit: &mut dyn FnMut(&[u64])) {
+        let last = if ROWS == 0 { self.bounds.len() } else { ROWS } - 1;
+        let longest = self.rows[row - 1].min(self.bounds[row]);
         let words = self.words(row + 1, longest);
         self.wins[row][..words].fill(0);
         let mut below = *at;
         for length in if row == 1 { self.first_b } else { 0 }..longest + 1 {
             self.rows[row] = length;
-            (0..row).for_each(|j| below[j] = at[j] + self.starts[row][length]);
+            let start = self.starts[row][length];
+            (0..last).for_each(|j| below[j] = if j < row { at[j] + start } else { 0 });
             if row + 1 < last {
-                self.walk(row + 1, &below, visit);
-            } else if let Some(first) =
-                first_unset(&self.wins, &below, length.min(self.bounds[last]))
-            {
+                self.walk::<ROWS>(row + 1, &below, visit);
+            } else if let Some(first) = first_unset(&self.wins[..last], &below[..last], length.min(self.bounds[last])) {
                 // From any longer last row, a bite in it reaches this one.
                 self.rows[last] = first;
-                visit(&self.rows.map(|length| length as u64)[..=last]);
-                for j in 0..last {
-                    match self.rows[j + 1] < self.rows[j] {
-                        true => self.wins[j][below[j] + first / 64] |= 1 << (first % 64),
-                        false => self.set(
-                            j,
-                            j + 1,
-                            if j == 0 { usize::MAX } else { self.rows[j - 1].min(self.bounds[j]) },
-                            0,
-                        ),
+                let mut listed = [0; MAX_ROWS];
+                (0..last + 1).for_each(|i| listed[i] = self.rows[i] as u64);
+                visit(&listed[..=last]);
+                for (j, at) in below[..last].iter().enumerate() {
+                    if self.rows[j + 1] < self.rows[j] {
+                        self.wins[j][at + first / 64] |= 1 << (first % 64);
+                    } else {
+                        let above = if j == 0 { usize::MAX } else { self.rows[j - 1] };
+                        self.set(j, j + 1, above.min(self.bounds[j]), 0);
                     }
                 }
             }
@@ -99,10 +97,12 @@ impl ByLines {
     fn set(&mut self, j: usize, row: usize, above: usize, at: usize) {
         let present = self.rows[row];
         let longest = if present == self.rows[j] { above.min(self.bounds[row]) } else { present };
-        for length in present..=longest {
-            match self.starts.get(row) {
-                Some(starts) => self.set(j, row + 1, length, at + starts[length]),
-                None => self.wins[j][at + length / 64] |= 1 << (length % 64),
+        if row < self.starts.len() {
+            (present..=longest).for_each(|length| self.set(j, row + 1, length, at + self.starts[row][length]));
+        } else {
+            for word in present / 64..longest / 64 + 1 {
+                let (low, high) = (present.saturating_sub(64 * word), (longest - 64 * word).min(63));
+                self.wins[j][at + word] |= !0 << low & !0 >> (63 - high);
             }
         }
     }
@@ -120,7 +120,7 @@ impl ByLines {
 }
 
 /// The least bit up to `longest` that is set in none of the lines.
-#[inline]
+#[inline(always)]
 fn first_unset(wins: &[Vec<u64>], at: &[usize], longest: usize) -> Option<usize> {
     let first = (0..longest / 64 + 1).find_map(|word| {
         let set = wins.iter().zip(at).fold(0, |set, (wins, at)| set | wins[at + word]);
@@ -137,6 +137,8 @@ impl Checker for ByLines {
             self.first_b += 1;
         }
         self.rows[0] = a as usize;
-        self.walk(1, &[0; MAX_ROWS], visit);
+        // A constant lets the compiler unroll the loops over rows.
+        let walk = if self.bounds.len() == 4 { Self::walk::<4> } else { Self::walk::<0> };
+        walk(self, 1, &[0; MAX_ROWS], visit);
     }
 }

@@ -51,7 +51,7 @@ impl Part {
         };
         // Any of the last few layers may turn out to be the last of its family.
         let picture = (a + LEAST_LAYERS > n).then(|| {
-            let mut raster = Raster::mean(a as usize, "d");
+            let mut raster = Raster::mean(a as usize, "mean d");
             layer.positions.iter().for_each(|&position| {
                 raster.add(row(position, 1), row(position, 2), row(position, 3) as f64)
             });

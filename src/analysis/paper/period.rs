@@ -234,8 +234,8 @@ impl Period {
                     name: "autocorrelation",
                     title: "Autocorrelation of the d-sequence, with multiples of 112 marked",
                     panels: vec![
-                        lag_panel("of d (normalised)", 0, &of_terms),
-                        lag_panel("of first differences (sums), from lag 2", 2, &of_differences),
+                        lag_panel("autocorrelation of d", 0, &of_terms),
+                        lag_panel("lagged sums of differences of d", 2, &of_differences),
                     ],
                 },
                 Figure {

@@ -27,9 +27,8 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(bounds: &[usize]) -> Self {
         // Aligned lines scan faster, but with many rows most lines are short and padding would
-        // be most of the memory. Up to four rows, the kernel counts on whole 32-bit words.
+        // be most of the memory. Only `sweep_narrow` reads lines that are not whole words.
         let align = match bounds[bounds.len() - 1] {
-            ..32 if bounds.len() <= 2 => 4,
             ..64 if bounds.len() > 2 => 1,
             256.. if bounds.len() <= 2 => 32,
             _ => 8,
@@ -60,6 +59,11 @@ impl Layout {
     #[inline]
     pub fn starts(&self, depth: usize) -> &[usize] {
         &self.starts[depth]
+    }
+
+    /// Which sub-block of a block holds this byte.
+    pub fn sub_block_at(&self, depth: usize, byte: usize) -> usize {
+        self.starts[depth].partition_point(|&start| start <= byte) - 1
     }
 
     /// The bytes in a block.

@@ -42,7 +42,7 @@ impl Slab {
 
     /// The first length of row 3 whose sub-block may be open.
     pub fn first_open(&self, layout: &Layout) -> usize {
-        layout.starts(0).partition_point(|&start| start <= self.start) - 1
+        layout.sub_block_at(0, self.start)
     }
 }
 

@@ -3,7 +3,7 @@
 //! Along c, stretches where nearly every line holds a P-position alternate with long stretches
 //! where none does. So the lines go in *batches*. A step whose last batch was empty first checks
 //! the next one as a whole, which is several times cheaper. The other steps go through the batch
-//! line by line in lockstep, without branching on whether or where a line has its P-position.
+//! in lockstep, without branching on whether or where a line has its P-position.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
@@ -14,7 +14,8 @@ use super::{LANES, OVERREAD, Progress, Run};
 /// Lines in a batch. Longer ones cost less to set up, but fewer of them are empty.
 const BATCH: usize = 16;
 
-/// Lines scanned before any of them is settled.
+/// Lines of a step that are scanned before any of them is settled. In a larger group, an earlier
+/// line more often takes the bit that a later one saw, and the later one is scanned again.
 const GROUP: usize = 2;
 
 /// The bytes that one scan covers.
@@ -83,7 +84,7 @@ struct Lane {
     found: *mut u32,
     cap: usize,
     end: usize,
-    /// The byte offset of the word to settle in the current line.
+    /// For each line of the group, the byte offset of the word to settle.
     at: [usize; GROUP],
     run: usize,
 }
@@ -156,7 +157,8 @@ unsafe fn any_open<const VECTORS: usize>(
     _mm256_testz_si256(any, any) == 0
 }
 
-/// Scans a group of lines in every lane, then settles them in every lane.
+/// Scans a group of lines in every lane, then settles them in every lane. Keeping the two apart
+/// keeps the loads of one lane from waiting to learn where another stores.
 ///
 /// # Safety
 /// As for [`sweep`]. No lane has an open bit past `VECTORS` vectors.
@@ -230,10 +232,7 @@ impl Lane {
             let d = 8 * at + open.trailing_zeros() as usize;
             self.found.write(((c << 16) + d) as u32);
             self.found = self.found.add(usize::from(open != 0));
-            if d == c && {
-                std::hint::cold_path();
-                open != 0
-            } {
+            if (d == c) & (open != 0) {
                 std::hint::cold_path();
                 super::close_from(std::slice::from_raw_parts_mut(self.line, self.cap / 8 + 1), d);
                 self.cap = d;

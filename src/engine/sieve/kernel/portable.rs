@@ -2,22 +2,60 @@
 
 use super::{Progress, Run};
 
-pub(super) fn sweep(run: &mut Run<'_>, starts: &[usize], from: usize) {
+type Word = [u8; 8];
+
+pub(super) fn sweep(run: &mut Run<'_>, starts: &[usize], mut from: usize) {
     run.progress.reach(run.end - 1);
-    let (Progress { line, cap, found, count, .. }, [upper, own]) =
-        (&mut *run.progress, &mut run.planes);
-    let line = &mut line[..];
-    for (c, &start) in (from..run.end).zip(&starts[from..]) {
-        let (upper, own, top) = (&mut upper[start..], &mut own[start..], c.min(*cap));
-        let d = first_open([upper, own, line], 0, top);
-        if d <= top {
-            close([upper, own, line], d);
-            found[*count] = (c << 16 | d) as u32;
-            *count += 1;
-            if d == c {
-                *cap = d;
-                super::close_from(line, d);
-            }
+    while from < run.end {
+        // These lines are equally wide.
+        let lines = from..run.end.min((from + 1).next_multiple_of(64));
+        let (bytes, width) = (starts[from]..starts[lines.end], (starts[from + 1] - starts[from]) / 8);
+        let [upper, own] = run.planes.each_mut().map(|plane| plane[bytes.clone()].as_chunks_mut().0);
+        let each = lines.clone().zip(upper.chunks_exact_mut(width).zip(own.chunks_exact_mut(width)));
+        match from.min(run.progress.cap) / 64 + 1 {
+            1 => sweep_lines::<1>(each, 1, run.progress),
+            2 => sweep_lines::<2>(each, 2, run.progress),
+            3 => sweep_lines::<3>(each, 3, run.progress),
+            4 => sweep_lines::<4>(each, 4, run.progress),
+            5 => sweep_lines::<5>(each, 5, run.progress),
+            6 => sweep_lines::<6>(each, 6, run.progress),
+            7 => sweep_lines::<7>(each, 7, run.progress),
+            8 => sweep_lines::<8>(each, 8, run.progress),
+            words => sweep_lines::<0>(each, words, run.progress),
+        }
+        from = lines.end;
+    }
+}
+
+/// `WORDS` is `words` if the lines are short, and else 0. Most lines hold no P-position, and a
+/// short one is quickest to reject whole.
+#[inline(always)]
+fn sweep_lines<'a, const WORDS: usize>(
+    lines: impl Iterator<Item = (usize, (&'a mut [Word], &'a mut [Word]))>,
+    words: usize,
+    Progress { line, cap, found, count, .. }: &mut Progress,
+) {
+    let line = &mut line.as_chunks_mut().0[..words];
+    for (c, (upper, own)) in lines {
+        let (upper, own) = (&mut upper[..words], &mut own[..words]);
+        let open = |i: usize| u64::from_le_bytes(upper[i]) & u64::from_le_bytes(own[i]) & u64::from_le_bytes(line[i]);
+        let index = match WORDS {
+            0 => (0..words).find(|&i| open(i) != 0),
+            _ if (0..WORDS).fold(0, |any, i| any | open(i)) == 0 => None,
+            _ => Some((0..WORDS).fold(0, |mask, i| mask | u32::from(open(i) != 0) << i).trailing_zeros() as usize),
+        };
+        let Some(index) = index else { continue };
+        let bit = open(index).trailing_zeros() as usize;
+        // Whole words: reading one back after a store to a single byte of it is slow.
+        for word in [&mut upper[index], &mut own[index], &mut line[index]] {
+            *word = (u64::from_le_bytes(*word) ^ 1 << bit).to_le_bytes();
+        }
+        let d = 64 * index + bit;
+        found[*count] = (c << 16 | d) as u32;
+        *count += 1;
+        if d == c {
+            *cap = d;
+            super::close_from(line.as_flattened_mut(), d);
         }
     }
 }
