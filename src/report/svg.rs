@@ -69,7 +69,10 @@ fn draw_legend(area: &Area<'_>, panel: &Panel, most: f64) -> Drawn {
             x += 6;
         }
         let most = tick(&if most > 10.0 { most.round() } else { most });
-        text(&format!("{most} (colour: {}, over cells of {1} × {1})", raster.label, raster.side), x + 8)?;
+        text(
+            &format!("{most} (colour: {}, over cells of {1} × {1})", raster.label, raster.side),
+            x + 8,
+        )?;
     }
     for (series, colour) in
         panel.series.iter().zip(COLOURS).filter(|(series, _)| !series.label.is_empty())

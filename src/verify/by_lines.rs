@@ -74,7 +74,9 @@ impl ByLines {
             (0..last).for_each(|j| below[j] = if j < row { at[j] + start } else { 0 });
             if row + 1 < last {
                 self.walk::<ROWS>(row + 1, &below, visit);
-            } else if let Some(first) = first_unset(&self.wins[..last], &below[..last], length.min(self.bounds[last])) {
+            } else if let Some(first) =
+                first_unset(&self.wins[..last], &below[..last], length.min(self.bounds[last]))
+            {
                 // From any longer last row, a bite in it reaches this one.
                 self.rows[last] = first;
                 let mut listed = [0; MAX_ROWS];
@@ -98,10 +100,12 @@ impl ByLines {
         let present = self.rows[row];
         let longest = if present == self.rows[j] { above.min(self.bounds[row]) } else { present };
         if row < self.starts.len() {
-            (present..=longest).for_each(|length| self.set(j, row + 1, length, at + self.starts[row][length]));
+            (present..=longest)
+                .for_each(|length| self.set(j, row + 1, length, at + self.starts[row][length]));
         } else {
             for word in present / 64..longest / 64 + 1 {
-                let (low, high) = (present.saturating_sub(64 * word), (longest - 64 * word).min(63));
+                let (low, high) =
+                    (present.saturating_sub(64 * word), (longest - 64 * word).min(63));
                 self.wins[j][at + word] |= !0 << low & !0 >> (63 - high);
             }
         }

@@ -74,8 +74,10 @@ fn both_checkers_name_exactly_what_was_changed_in_a_table() {
 }
 
 #[test]
-fn lines_of_several_words_pass() {
-    for board in ["200", "900,900,140,70", "5x80"] {
+fn the_sieve_passes_where_lines_cross_words_and_vectors() {
+    for board in
+        ["200", "900,900,140,70", "5x80", "330,330,300,255", "330,330,300,256", "330,320,310,257"]
+    {
         let board = parse_board(board, &Ruleset::Chomp).unwrap();
         let right = all_of(&Solver::new(Ruleset::Chomp, board.clone()).unwrap()).unwrap();
         assert_eq!(faults(&Ruleset::Chomp, &board, &right, false), []);

@@ -110,9 +110,13 @@ impl Walk<'_> {
         } else {
             self.progress.restart(cap);
             // The shortest lines are the first to close for good.
-            let closed = planes[0][..starts[end]].as_chunks::<8>().0.iter().take_while(|&word| *word == [0; 8]);
+            let closed = planes[0][..starts[end]]
+                .as_chunks::<8>()
+                .0
+                .iter()
+                .take_while(|&word| *word == [0; 8]);
             let from = layout.sub_block_at(depth, 8 * closed.count());
-            kernel.sweep(&mut [Run { planes, end, progress: self.progress }], starts, from);
+            kernel.sweep(Run { planes, starts, lines: from..end, progress: self.progress });
             let found = self.progress.found().iter();
             self.positions
                 .extend(found.map(|&cd| position(cd as usize >> 16, cd as usize & 0xffff)));

@@ -82,7 +82,7 @@ impl Sieve {
     pub fn lanes(&self) -> usize {
         match self.layout.dimensions() {
             1 => 64,
-            2 => kernel::LANES,
+            2 => planes::LANES,
             _ => 1,
         }
     }

@@ -1,23 +1,17 @@
 //! A tile of a four-row board, whose slabs are planes.
 //!
-//! Each line of a step waits for the one before it, so one step alone leaves the processor mostly
-//! idle. Steps with equal a + b are independent: a *wave* of them goes to the kernel together.
-//!
-//! ```text
-//!            b  b+1 b+2 b+3
-//!     a      0   1   2   3        the wave that each step belongs to
-//!     a+1    1   2   3   4
-//!     a+2    2   3   4   5
-//! ```
-//!
-//! All waves cross one *band* of c before any goes on, which keeps the tables in cache.
+//! Every step of the tile crosses one *band* of c before any goes on. A slab's band then stays in
+//! cache for all the layers, and the bands of row 2 for all the slabs, however large the planes.
 
 use super::kernel::{Progress, Run};
 use super::{Lane, Sieve, Slab};
 use crate::Position;
 
-/// The bytes of a plane in one band. A wave works on two such pieces for each lane.
-const BAND: usize = 32768;
+/// The layers that go through a slab while it is in cache. Each keeps its positions in memory.
+pub(super) const LANES: usize = 8;
+
+/// About the bytes of a plane in one band. Those of all the lanes should fit the second-level cache.
+const BAND: usize = 32 << 10;
 
 /// The progress of each step of a tile, lane by lane.
 #[derive(Default)]
@@ -42,35 +36,24 @@ impl Planes {
         let first_open: Vec<_> = tile.iter().map(|slab| slab.first_open(layout)).collect();
         let mut from = first_open.iter().fold(layout.top(0, first_b), |from, &c| from.min(c));
         while from < end {
-            let band_end = starts.partition_point(|&start| start <= starts[from] + BAND);
+            let band_end = (layout.sub_block_at(0, starts[from] + BAND) + 1).next_multiple_of(16);
             let to = if makes_slabs { end } else { band_end.min(end) };
-            for wave in 0..lanes.len() + width - 1 {
-                // Lane i has the slab at `wave - i`, if there is one and its b is at most a.
-                let lowest = (wave + 1).saturating_sub(width);
-                let lowest = lowest.max((first_b + wave).saturating_sub(lanes[0].a).div_ceil(2));
-                let active = lowest..lanes.len().min(wave + 1);
-                if active.is_empty() {
-                    continue;
-                }
-                let columns = wave + 1 - active.end..wave + 1 - active.start;
-                let open_from = first_open[columns.clone()].iter().fold(to, |from, &c| from.min(c));
-
-                let steps = self.0.chunks_mut(width).enumerate().skip(active.start);
-                let slabs = tile[columns].iter_mut().rev();
-                let runs = lanes[active.clone()].iter_mut().zip(slabs).zip(steps);
-                let runs = runs.map(|((lane, slab), (i, steps))| Run {
-                    end: to.min(layout.top(0, slab.b) + 1),
-                    planes: [&mut slab.bits, &mut lane.row2],
-                    progress: &mut steps[wave - i],
-                });
-                sieve.kernel.sweep(&mut runs.collect::<Vec<_>>(), starts, from.max(open_from));
-
-                for i in active {
-                    let (lane, b) = (&mut lanes[i], first_b + wave - i);
-                    if (from..to).contains(&b) && b < sieve.last_b {
+            for column in 0..width {
+                let (slab, later) =
+                    tile[column..].split_first_mut().expect("a slab in each column");
+                let b = slab.b;
+                let lines = from.max(first_open[column])..to.min(layout.top(0, b) + 1);
+                let steps = self.0[column..].iter_mut().step_by(width);
+                for (lane, progress) in lanes.iter_mut().zip(steps).filter(|(lane, _)| b <= lane.a)
+                {
+                    if !lines.is_empty() {
+                        let planes = [&mut *slab.bits, &mut *lane.row2];
+                        sieve.kernel.sweep(Run { planes, starts, lines: lines.clone(), progress });
+                    }
+                    if (from..to).contains(&b) {
                         layout.grow(&mut lane.row2, 0, b);
                     }
-                    if let (true, [slab, next, ..]) = (b == lane.a, &mut tile[wave - i..]) {
+                    if let (true, Some(next)) = (b == lane.a, later.first_mut()) {
                         next.inherit(layout, slab);
                     }
                 }

@@ -11,19 +11,18 @@ mod portable;
 
 pub(super) use portable::sweep_narrow;
 
+use std::ops::Range;
+
 use super::{Bits, Layout};
 
-/// The most steps that a kernel interleaves.
-pub(super) const LANES: usize = 8;
-
 /// How many bytes past the end of a line a kernel may read.
-pub(super) const OVERREAD: usize = 160;
+pub(super) const OVERREAD: usize = 128;
 
 /// The sieve's inner loop. The result is the same with either.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kernel {
-    /// The fastest that this processor has, found at run time: AVX2, or else the portable one.
+    /// AVX2 for long lines if the processor has it, as found at run time; else the portable one.
     #[default]
     Auto,
     /// Plain 64-bit words, on any processor.
@@ -48,15 +47,12 @@ pub(super) enum Chosen {
 }
 
 impl Chosen {
-    /// Takes each run through its lines from `from` on; line c starts at byte `starts[c]`.
-    /// There are at most [`LANES`] runs, in descending order of their ends.
     #[inline]
-    pub fn sweep(self, runs: &mut [Run<'_>], starts: &[usize], from: usize) {
+    pub fn sweep(self, run: Run<'_>) {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) if runs.len() > 1 => avx2.sweep(runs, starts, from),
-            // A step on its own has nothing to overlap its waiting with, and is better off guessing.
-            _ => runs.iter_mut().for_each(|run| portable::sweep(run, starts, from)),
+            Self::Avx2(avx2) if run.starts[1] == avx2::VECTOR => avx2.sweep(run),
+            _ => portable::sweep(run),
         }
     }
 
@@ -77,18 +73,43 @@ impl Chosen {
     }
 }
 
-/// A stretch of one step: its lines up to `end`.
+/// A stretch of one step: some lines of two planes. Line c starts at byte `starts[c]`.
 pub(super) struct Run<'a> {
     pub planes: [&'a mut [u8]; 2],
-    pub end: usize,
+    pub starts: &'a [usize],
+    pub lines: Range<usize>,
     pub progress: &'a mut Progress,
+}
+
+impl Run<'_> {
+    /// Cuts the run at each multiple of `lines`, between which the lines are equally wide. Gives
+    /// `sweep` the bytes of each stretch in both planes, its first c, and the bytes in a line.
+    #[inline(always)]
+    fn each_stretch(
+        self,
+        lines: usize,
+        mut sweep: impl FnMut([&mut [u8]; 2], usize, usize, &mut Progress),
+    ) {
+        let Self { planes: [upper, own], starts, lines: Range { start: mut first, end }, progress } =
+            self;
+        while first < end {
+            let next = end.min((first + 1).next_multiple_of(lines));
+            let bytes = starts[first]..starts[next];
+            sweep(
+                [&mut upper[bytes.clone()], &mut own[bytes]],
+                first,
+                starts[first + 1] - starts[first],
+                progress,
+            );
+            first = next;
+        }
+    }
 }
 
 /// What a step carries from line to line.
 pub(super) struct Progress {
+    /// The table of row c. Whatever lies above `cap` in its last vector is closed.
     line: Bits,
-    /// The 32-bit words of `line` that have been opened; the rest are all closed.
-    opened: usize,
     cap: usize,
     /// Its P-positions as `c << 16 | d`, in the first `count` places.
     found: Vec<u32>,
@@ -99,24 +120,14 @@ impl Progress {
     /// Room for a step through a plane at `depth`.
     pub fn new(layout: &Layout, depth: usize, limit: usize) -> Self {
         let line = Bits::closed(layout.size(depth + 1, limit));
-        Self { line, opened: 0, cap: 0, found: vec![0; layout.top(depth, limit) + 1], count: 0 }
+        Self { line, cap: 0, found: vec![0; layout.top(depth, limit) + 1], count: 0 }
     }
 
     /// Starts a step in which no d exceeds `cap`.
     pub fn restart(&mut self, cap: usize) {
-        self.line[..4 * self.opened].fill(0);
-        (self.opened, self.cap, self.count) = (0, cap, 0);
-    }
-
-    /// Opens the step's own line up to the end of the word that has bit c. What a kernel reads
-    /// past the end of a line is thus closed, and needs no other check.
-    #[inline]
-    fn reach(&mut self, c: usize) {
-        while self.opened <= c.min(self.cap) / 32 {
-            let open = u32::MAX >> (32 * self.opened + 31).saturating_sub(self.cap);
-            self.line[4 * self.opened..][..4].copy_from_slice(&open.to_le_bytes());
-            self.opened += 1;
-        }
+        self.line[..cap / 8 + 2].fill(!0);
+        close_from(&mut self.line[..cap / 8 + 33], cap + 1);
+        (self.cap, self.count) = (cap, 0);
     }
 
     pub fn found(&self) -> &[u32] {
@@ -125,6 +136,7 @@ impl Progress {
 }
 
 /// Closes a bit and all those after it.
+#[cold]
 fn close_from(line: &mut [u8], bit: usize) {
     line[bit / 8] &= (1 << (bit % 8)) - 1;
     line[bit / 8 + 1..].fill(0);

@@ -4,27 +4,18 @@ use super::{Progress, Run};
 
 type Word = [u8; 8];
 
-pub(super) fn sweep(run: &mut Run<'_>, starts: &[usize], mut from: usize) {
-    run.progress.reach(run.end - 1);
-    while from < run.end {
-        // These lines are equally wide.
-        let lines = from..run.end.min((from + 1).next_multiple_of(64));
-        let (bytes, width) = (starts[from]..starts[lines.end], (starts[from + 1] - starts[from]) / 8);
-        let [upper, own] = run.planes.each_mut().map(|plane| plane[bytes.clone()].as_chunks_mut().0);
-        let each = lines.clone().zip(upper.chunks_exact_mut(width).zip(own.chunks_exact_mut(width)));
-        match from.min(run.progress.cap) / 64 + 1 {
-            1 => sweep_lines::<1>(each, 1, run.progress),
-            2 => sweep_lines::<2>(each, 2, run.progress),
-            3 => sweep_lines::<3>(each, 3, run.progress),
-            4 => sweep_lines::<4>(each, 4, run.progress),
-            5 => sweep_lines::<5>(each, 5, run.progress),
-            6 => sweep_lines::<6>(each, 6, run.progress),
-            7 => sweep_lines::<7>(each, 7, run.progress),
-            8 => sweep_lines::<8>(each, 8, run.progress),
-            words => sweep_lines::<0>(each, words, run.progress),
+pub(super) fn sweep(run: Run<'_>) {
+    run.each_stretch(64, |planes, first, width, progress| {
+        let [upper, own] = planes.map(|plane| plane.as_chunks_mut().0.chunks_exact_mut(width / 8));
+        let lines = (first..).zip(upper.zip(own));
+        match first.min(progress.cap) / 64 + 1 {
+            1 => sweep_lines::<1>(lines, 1, progress),
+            2 => sweep_lines::<2>(lines, 2, progress),
+            3 => sweep_lines::<3>(lines, 3, progress),
+            4 => sweep_lines::<4>(lines, 4, progress),
+            words => sweep_lines::<0>(lines, words, progress),
         }
-        from = lines.end;
-    }
+    });
 }
 
 /// `WORDS` is `words` if the lines are short, and else 0. Most lines hold no P-position, and a
@@ -38,11 +29,16 @@ fn sweep_lines<'a, const WORDS: usize>(
     let line = &mut line.as_chunks_mut().0[..words];
     for (c, (upper, own)) in lines {
         let (upper, own) = (&mut upper[..words], &mut own[..words]);
-        let open = |i: usize| u64::from_le_bytes(upper[i]) & u64::from_le_bytes(own[i]) & u64::from_le_bytes(line[i]);
+        let open = |i: usize| {
+            u64::from_le_bytes(upper[i]) & u64::from_le_bytes(own[i]) & u64::from_le_bytes(line[i])
+        };
         let index = match WORDS {
             0 => (0..words).find(|&i| open(i) != 0),
             _ if (0..WORDS).fold(0, |any, i| any | open(i)) == 0 => None,
-            _ => Some((0..WORDS).fold(0, |mask, i| mask | u32::from(open(i) != 0) << i).trailing_zeros() as usize),
+            _ => Some(
+                (0..WORDS).fold(0, |mask, i| mask | u32::from(open(i) != 0) << i).trailing_zeros()
+                    as usize,
+            ),
         };
         let Some(index) = index else { continue };
         let bit = open(index).trailing_zeros() as usize;
