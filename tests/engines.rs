@@ -107,8 +107,9 @@ fn an_error_or_a_panic_ends_the_run_on_many_threads() {
             let fail = |a| if a == 20 { Err(Error::Invalid("twenty".into())) } else { Ok(()) };
             assert_eq!(solver.fold(|layer| fail(layer.a), Ok).unwrap_err().to_string(), "twenty");
             assert_eq!(solver.fold(|layer| Ok(layer.a), fail).unwrap_err().to_string(), "twenty");
-            let panics =
-                || solver.fold(|layer| Ok(layer.a), |a| fail(a).inspect_err(|_| panic!("on purpose")));
+            let panics = || {
+                solver.fold(|layer| Ok(layer.a), |a| fail(a).inspect_err(|_| panic!("on purpose")))
+            };
             assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(panics)).is_err());
         });
     }

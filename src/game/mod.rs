@@ -28,6 +28,10 @@ pub trait Game: Sync {
     /// Whether [`predecessors`](Game::predecessors) is implemented.
     const HAS_PREDECESSORS: bool = false;
 
+    /// Whether [`predecessors`](Game::predecessors) never leaves [`Wanted::bounds`], which spares
+    /// the engine a check. If that is untrue, the results are wrong.
+    const KEEPS_TO_BOUNDS: bool = false;
+
     /// Visits every position that one move from `from` reaches, each sorted longest row first.
     fn moves(&self, from: &[u64], visit: impl FnMut(&[u64]));
 

@@ -24,6 +24,9 @@ pub(super) struct Ranks {
     /// By row and then by cells, for the rows between the first and the last two. The first
     /// row's are made for one cell count at a time, and the last two rows need no table.
     ways: [Box<[Ways]>; MAX_ROWS],
+    /// A shortcut for four rows, by c + d and then by b: what the rows below the first add to a
+    /// rank, less c.
+    middle: Box<[u32]>,
 }
 
 /// The positions with one cell count.
@@ -35,12 +38,23 @@ pub(super) struct Level {
 
 impl Ranks {
     pub fn new(bounds: &[u64]) -> Self {
-        let mut ranks =
-            Self { rows: bounds.len(), bounds: Rows::default(), ways: Default::default() };
+        let mut ranks = Self {
+            rows: bounds.len(),
+            bounds: Rows::default(),
+            ways: Default::default(),
+            middle: Box::default(),
+        };
         ranks.bounds[..bounds.len()].copy_from_slice(bounds);
         for row in (1..bounds.len().saturating_sub(2)).rev() {
             let most: u64 = bounds[row..].iter().sum();
             ranks.ways[row] = (0..=most).map(|cells| ranks.tabulate(row, cells)).collect();
+        }
+        if let [_, b, c, d] = *bounds {
+            let entry = |(below, b): (u64, u64)| {
+                (ranks.count(1, below + b, b) as u32).wrapping_sub(shortest_of_two(below, d) as u32)
+            };
+            ranks.middle =
+                (0..=c + d).flat_map(|below| (0..=b).map(move |b| (below, b))).map(entry).collect();
         }
         ranks
     }
@@ -63,6 +77,12 @@ impl Ranks {
 
     #[inline(always)]
     pub fn rank(&self, level: &Level, rows: &[u64]) -> usize {
+        if let [a, b, c, d] = *rows {
+            let lower =
+                self.middle[((c + d) * (self.bounds[1] + 1) + b) as usize].wrapping_add(c as u32);
+            return level.first_row.shorter[(a - level.first_row.shortest) as usize]
+                + lower as usize;
+        }
         let [.., c, d] = *rows else { return 0 };
         let mut cells = c + d;
         let mut rank = (c - shortest_of_two(cells, self.bounds[rows.len() - 1])) as usize;

@@ -73,7 +73,11 @@ fn strike<const ROWS: usize, G: Game, K: Key>(
                     let from = &from[..if ROWS == 0 { ranks.rows } else { ROWS }];
                     let sheet = from.iter().sum::<u64>().wrapping_sub(first) as usize;
                     if let Some(sheet) = sheets.get_mut(sheet)
-                        && from.iter().zip(&ranks.bounds).all(|(length, bound)| length <= bound)
+                        && (G::KEEPS_TO_BOUNDS
+                            || from
+                                .iter()
+                                .zip(&ranks.bounds)
+                                .all(|(length, bound)| length <= bound))
                     {
                         let rank = ranks.rank(&sheet.level, from);
                         sheet.struck[rank / 64] |= 1 << (rank % 64);
