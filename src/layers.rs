@@ -110,11 +110,15 @@ pub(crate) fn stream_independent<F: FnMut(u64, &mut Vec<Position>) -> Result<()>
     sink: &dyn Sink,
     packing: Packing,
     layers: RangeInclusive<u64>,
+    most_threads: usize,
     filler: impl Fn() -> F + Sync,
 ) {
     let next = AtomicU64::new(*layers.start());
-    let window = 2 * rayon::current_num_threads() as u64;
+    let window = 2 * rayon::current_num_threads().min(most_threads) as u64;
     on_every_thread(sink, || {
+        if rayon::current_thread_index() >= Some(most_threads) {
+            return Ok(());
+        }
         let (mut fill, mut positions) = (filler(), Vec::new());
         loop {
             let a = next.fetch_add(1, Ordering::Relaxed);

@@ -191,7 +191,7 @@ impl Stream for Part<'_> {
 
     fn stream(&self, sink: &dyn Sink) -> Result<()> {
         let table = self.table;
-        stream_independent(sink, table.board.packing(), self.layers.clone(), || {
+        stream_independent(sink, table.board.packing(), self.layers.clone(), usize::MAX, || {
             let mut decoder = Decoder::default();
             move |a, out: &mut _| {
                 (table.first_block(a)..table.first_block(a + 1))

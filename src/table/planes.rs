@@ -14,6 +14,7 @@ const BIAS: u64 = 128;
 
 #[derive(Default)]
 pub(super) struct Planes {
+    halves: Vec<u32>,
     records: Vec<u64>,
     /// The planes end to end, least significant first, without those above that are all zero.
     pub bytes: Vec<u8>,
@@ -32,14 +33,26 @@ impl Planes {
             let change = ((this.0 & last) + BIAS).wrapping_sub(before.0 & last);
             ((this.0 >> bits) - (before.0 >> bits)) << low | change & ((1 << low) - 1)
         };
-        self.records.clear();
-        self.records
-            .extend(positions.iter().zip(positions.get(1..).unwrap_or_default()).map(record));
-        let all = self.records.iter().fold(0, |all, record| all | record);
-        let planes = (64 - all.leading_zeros()).div_ceil(8);
+        let records = positions.iter().zip(positions.get(1..).unwrap_or_default()).map(record);
+        // Half a record at a time: 32-bit lanes vectorise far better, and one half mostly does.
+        let (mut planes, mut all) = (0, 0);
         self.bytes.clear();
-        for plane in 0..planes {
-            self.bytes.extend(self.records.iter().map(|record| (record >> (8 * plane)) as u8));
+        for half in [0, 32] {
+            self.halves.clear();
+            self.halves.extend(
+                records
+                    .clone()
+                    .inspect(|record| all |= record)
+                    .map(|record| (record >> half) as u32),
+            );
+            while planes < (half + 32).min(64 - all.leading_zeros()).div_ceil(8) {
+                self.bytes
+                    .extend(self.halves.iter().map(|half| (half >> (8 * (planes % 4))) as u8));
+                planes += 1;
+            }
+            if all >> 32 == 0 {
+                break;
+            }
         }
         planes as u8
     }

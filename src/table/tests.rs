@@ -22,12 +22,18 @@ impl Stream for Listed {
     fn stream(&self, sink: &dyn Sink) -> Result<()> {
         let packing = self.board.packing();
         let start = |a| self.positions.partition_point(|&position| packing.row(position, 0) < a);
-        stream_independent(sink, packing, self.first_layer()..=self.board.length(), || {
-            |a, out: &mut Vec<_>| {
-                out.extend(&self.positions[start(a)..start(a + 1)]);
-                Ok(())
-            }
-        });
+        stream_independent(
+            sink,
+            packing,
+            self.first_layer()..=self.board.length(),
+            usize::MAX,
+            || {
+                |a, out: &mut Vec<_>| {
+                    out.extend(&self.positions[start(a)..start(a + 1)]);
+                    Ok(())
+                }
+            },
+        );
         Ok(())
     }
 }

@@ -95,19 +95,25 @@ impl ByLines {
     }
 
     /// Sets in `wins[j]` every choice of the rows from `row` down that a bite in row j, to its
-    /// present length, cuts down to the present ones.
+    /// present length, cuts down to the present ones. `row` is now as long as row j.
     fn set(&mut self, j: usize, row: usize, above: usize, at: usize) {
-        let present = self.rows[row];
-        let longest = if present == self.rows[j] { above.min(self.bounds[row]) } else { present };
-        if row < self.starts.len() {
-            (present..=longest)
-                .for_each(|length| self.set(j, row + 1, length, at + self.starts[row][length]));
-        } else {
-            for word in present / 64..longest / 64 + 1 {
-                let (low, high) =
-                    (present.saturating_sub(64 * word), (longest - 64 * word).min(63));
+        let (kept, longest, last) = (self.rows[j], above.min(self.bounds[row]), self.starts.len());
+        if row == last {
+            for word in kept / 64..longest / 64 + 1 {
+                let (low, high) = (kept.saturating_sub(64 * word), (longest - 64 * word).min(63));
                 self.wins[j][at + word] |= !0 << low & !0 >> (63 - high);
             }
+        } else if self.rows[row + 1] == kept {
+            (kept..=longest)
+                .for_each(|length| self.set(j, row + 1, length, at + self.starts[row][length]));
+        } else {
+            // The bite leaves the rows after this one as they are.
+            let rest: usize = (row + 1..last).map(|i| self.starts[i][self.rows[i]]).sum();
+            let (words, bit) = (
+                &mut self.wins[j][at + rest + self.rows[last] / 64..],
+                1 << (self.rows[last] % 64),
+            );
+            self.starts[row][kept..=longest].iter().for_each(|&start| words[start] |= bit);
         }
     }
 

@@ -20,7 +20,11 @@ use crate::position::Rows;
 use crate::{Board, Game, Position, Result};
 
 /// The cell counts that a thread strikes in one reading of the shards.
-const STRIPE: usize = 16;
+const STRIPE: usize = 8;
+
+/// The most threads that read the layers out at the end. That takes little of the time, and each
+/// thread adds its buffers to the peak memory.
+const READERS: usize = 4;
 
 /// The retrograde engine, for a [`Game`] of your own. Its results come through [`Layers`].
 ///
@@ -74,7 +78,7 @@ fn has_narrow_keys(board: &Board) -> bool {
 
 /// How many cell counts have a bitmap at once.
 fn window(threads: usize) -> usize {
-    (STRIPE * threads.min(2)).max(threads)
+    (STRIPE * threads.min(3)).max(threads)
 }
 
 /// An estimate of the peak memory in bytes, given the number of P-positions.
@@ -113,7 +117,7 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
         let known = known.map_or(Ok(Vec::new()), |known| self.sort_by_cells(known))?;
         self.fill_shards(known, progress);
         let layers = self.first_layer..=self.board.length();
-        stream_independent(sink, self.board.packing(), layers, || {
+        stream_independent(sink, self.board.packing(), layers, READERS, || {
             |a, positions: &mut _| {
                 self.read_layer(a, positions);
                 Ok(())
@@ -149,17 +153,17 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
             ranks: &self.ranks,
             first_layer: self.first_layer,
         };
-        let strike = |pieces: &[(u64, &Piece<K>)], sheets: &mut [Sheet]| {
+        let strike = |pieces: &[(u64, &Piece<K>)], sheets: &mut [Sheet<'_>]| {
             if G::HAS_PREDECESSORS {
                 striker.strike(pieces, sheets);
             }
         };
         // The shards before this one precede nothing that is still to come.
-        let mut oldest = 0;
+        let (mut oldest, mut scratch) = (0, Vec::new());
         for start in (0..=most).step_by(window(threads)) {
-            let counts = (start..=most).take(window(threads));
-            let mut sheets: Vec<_> =
-                counts.map(|cells| Sheet::new(&self.ranks, cells, self.first_layer)).collect();
+            let levels = (start..=most).take(window(threads)).map(|cells| self.ranks.level(cells));
+            let mut sheets =
+                Sheet::cut(&mut scratch, &self.ranks, levels.collect(), self.first_layer);
             while self
                 .shards
                 .get(oldest)
@@ -169,9 +173,8 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
             }
             strike(&self.pieces(oldest), &mut sheets);
             for next in 1..=sheets.len() {
-                let (sheet, mut keys) = (&mut sheets[next - 1], known.next().unwrap_or_default());
+                let (sheet, mut keys) = (&sheets[next - 1], known.next().unwrap_or_default());
                 self.harvest(sheet, &mut keys);
-                sheet.struck = Vec::new();
                 decided += self.ranks.shorter_than(&sheet.level, u64::MAX);
                 progress(decided as f64 / all, keys.len() as u64);
                 let cells = sheet.level.cells;
@@ -200,13 +203,13 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
             .flat_map(|(cells, shard)| shard.0.iter().map(move |piece| (cells, piece)))
             .collect();
         if self.board.rows() > 2 {
-            pieces.sort_by_key(|(_, piece)| piece.layers.start() / 16);
+            pieces.sort_by_key(|(_, piece)| piece.layers.start() / 4);
         }
         pieces
     }
 
     /// Appends the P-positions of a sheet to `keys`, in ascending order.
-    fn harvest(&self, sheet: &Sheet, keys: &mut Vec<K>) {
+    fn harvest(&self, sheet: &Sheet<'_>, keys: &mut Vec<K>) {
         let words = if G::HAS_PREDECESSORS { 1024 } else { 4 };
         let pieces = sheet.struck.par_chunks(words).enumerate();
         keys.par_extend(pieces.flat_map_iter(|(piece, struck)| {

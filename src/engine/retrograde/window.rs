@@ -9,22 +9,35 @@ use crate::position::Rows;
 use crate::{Game, Wanted};
 
 /// The positions of one cell count.
-pub(super) struct Sheet {
+pub(super) struct Sheet<'a> {
     pub level: Level,
-    pub struck: Vec<u64>,
+    pub struck: &'a mut [u64],
 }
 
-impl Sheet {
-    /// A sheet on which all is struck but the positions from `first_layer` on.
-    pub fn new(ranks: &Ranks, cells: u64, first_layer: u64) -> Self {
-        let level = ranks.level(cells);
-        let [skipped, size] = [first_layer, u64::MAX].map(|a| ranks.shorter_than(&level, a));
-        let mut struck = vec![0; size.div_ceil(64)];
-        struck[..skipped / 64].fill(!0);
-        for rank in (skipped / 64 * 64..skipped).chain(size..64 * struck.len()) {
-            struck[rank / 64] |= 1 << (rank % 64);
-        }
-        Self { level, struck }
+impl<'a> Sheet<'a> {
+    /// A sheet for each level, on which all is struck but the positions from `first_layer` on.
+    /// They share one allocation, which shrinks as the shards grow and leaves no holes among them.
+    pub fn cut(
+        scratch: &'a mut Vec<u64>,
+        ranks: &Ranks,
+        levels: Vec<Level>,
+        first_layer: u64,
+    ) -> Vec<Self> {
+        let words = |level: &Level| ranks.shorter_than(level, u64::MAX).div_ceil(64);
+        scratch.clear();
+        scratch.resize(levels.iter().map(words).sum(), 0);
+        scratch.shrink_to_fit();
+        let mut rest = &mut scratch[..];
+        let sheet = |level: Level| {
+            let struck = rest.split_off_mut(..words(&level)).expect("room for every level");
+            let [skipped, size] = [first_layer, u64::MAX].map(|a| ranks.shorter_than(&level, a));
+            struck[..skipped / 64].fill(!0);
+            for rank in (skipped / 64 * 64..skipped).chain(size..64 * struck.len()) {
+                struck[rank / 64] |= 1 << (rank % 64);
+            }
+            Self { level, struck }
+        };
+        levels.into_iter().map(sheet).collect()
     }
 }
 
@@ -38,7 +51,7 @@ pub(super) struct Striker<'a, G> {
 impl<G: Game> Striker<'_, G> {
     /// Strikes the predecessors of the P-positions in `pieces`, which come with their cell counts.
     /// Each thread takes a stripe of the sheets.
-    pub fn strike<K: Key>(&self, pieces: &[(u64, &Piece<K>)], sheets: &mut [Sheet]) {
+    pub fn strike<K: Key>(&self, pieces: &[(u64, &Piece<K>)], sheets: &mut [Sheet<'_>]) {
         let stripe = sheets.len().div_ceil(rayon::current_num_threads()).max(1);
         // With the row count a constant, the compiler unrolls every loop over rows.
         sheets.par_chunks_mut(stripe).for_each(|sheets| match self.ranks.rows {
@@ -55,7 +68,7 @@ fn strike<const ROWS: usize, G: Game, K: Key>(
     striker: &Striker<'_, G>,
     ranks: &Ranks,
     pieces: &[(u64, &Piece<K>)],
-    sheets: &mut [Sheet],
+    sheets: &mut [Sheet<'_>],
 ) {
     let rows = if ROWS == 0 { ranks.rows } else { ROWS };
     let (first, mut room) = (sheets[0].level.cells, Rows::default());
