@@ -11,8 +11,10 @@ use same_file::Handle;
 use crate::error::invalid;
 use crate::{Error, Result};
 
-/// How often a long run pushes what it has written to the disk.
-const SYNC_EVERY: Duration = Duration::from_millis(500);
+/// The pause before a run first pushes what it has written to the disk, and the longest that the
+/// pause grows to.
+const FIRST_SYNC: Duration = Duration::from_millis(20);
+const SYNC_EVERY: Duration = Duration::from_millis(250);
 
 pub(crate) struct Staged {
     target: PathBuf,
@@ -89,8 +91,10 @@ impl Staged {
         let (running, ended) = channel::<()>();
         std::thread::scope(|scope| {
             let syncer = std::thread::Builder::new().spawn_scoped(scope, move || {
-                while ended.recv_timeout(SYNC_EVERY) == Err(RecvTimeoutError::Timeout) {
+                let mut pause = FIRST_SYNC;
+                while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                     self.file.sync_data()?;
+                    pause = SYNC_EVERY.min(pause + pause / 4);
                 }
                 io::Result::Ok(())
             });

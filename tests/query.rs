@@ -69,7 +69,7 @@ fn a_bad_line_is_numbered_and_the_rest_are_answered() {
     folder.run("solve 9 -o t.ctab").succeeds();
     let long = "7".repeat(70_000);
     let input = format!(
-        "\u{feff}a,b,c,d\r\n# note\r\n\r\n(5, 5, 2, 2)\r\n3,4\r\n[2 1] # P\r\n10,1\r\nfive\r\n{long}\n5x1\n0\n1 0 0 0 0"
+        "\u{feff}a,b,c,d\r\n# note\r\n\r\n(5, 5, 2, 2)\r\n3,4\r\n[2 1] # P\r\n10,1\r\nfive\r\n{long}\n5x1\n0\n1 0 0 0 0\n2,1,#N/A,0"
     );
     let ran = folder.feed("query --table t.ctab", input);
     assert_eq!(ran.out, "5,5,2,2 P\n2,1,0,0 P\n1,0,0,0 P\n");
@@ -80,6 +80,7 @@ fn a_bad_line_is_numbered_and_the_rest_are_answered() {
         "9: the line is longer",
         "10: 1,1,1,1,1 is not",
         "11: the empty",
+        "13: \"#N/A\" is not",
     ];
     causes.iter().for_each(|cause| ran.fails(1, &format!("line {cause}")));
 }

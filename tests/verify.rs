@@ -52,6 +52,7 @@ fn forms(list: &[Vec<u64>]) -> Vec<Vec<u8>> {
         clean.replacen("2,2,1,0", "2,\"2,1,0", 1),
         format!("\u{feff}{}", clean.replace('\n', "\r\n\r\n,,,\r\n")),
         format!("P-positions of 4 x 14 Chomp, 2026\n\n# made at home\n{clean}"),
+        format!("```csv\n{clean}```\n"),
         format!("A table of Chomp\n{bare}"),
         format!("a,b,c,d\n{}a,b,c,d\n{}", csv(&list[..9]), csv(&list[9..])),
     ];
@@ -99,6 +100,7 @@ fn what_is_ambiguous_is_named_with_its_line() {
         (clean.replace("2,2,1,0", "70000,2,1,0"), "line 4: 70000 exceeds the limit of 65535"),
         (clean.replace("2,2,1,0", &"2".repeat(70_000)), "line 4: the line is longer"),
         (clean.replace("1,0,0,0", "1,0,x,0"), "line 2: \"x\" is not a number"),
+        (clean.replace("2,2,1,0", "#DIV/0!,2,1,0"), "line 4: \"#DIV/0!\" is not a number"),
         (clean.replace("a,b,c,d", "a,b,b,d"), "two columns are named b"),
         (clean.replace("a,b,c,d", "a,b,x,d"), "none named c"),
         ("a,b,c,d\n".into(), "no positions"),

@@ -29,7 +29,7 @@ impl Planes {
     /// Fills `bytes` from the positions of a block, and returns the number of planes.
     pub fn split(&mut self, packing: Packing, positions: &[Position]) -> u8 {
         let ((bits, low), last) = (widths(packing), packing.longest());
-        let record = |(before, this): (&Position, &Position)| {
+        let record = move |(before, this): (&Position, &Position)| {
             let change = ((this.0 & last) + BIAS).wrapping_sub(before.0 & last);
             ((this.0 >> bits) - (before.0 >> bits)) << low | change & ((1 << low) - 1)
         };
@@ -38,16 +38,13 @@ impl Planes {
         let (mut planes, mut all) = (0, 0);
         self.bytes.clear();
         for half in [0, 32] {
-            self.halves.clear();
-            self.halves.extend(
-                records
-                    .clone()
-                    .inspect(|record| all |= record)
-                    .map(|record| (record >> half) as u32),
-            );
+            self.halves.resize(records.len(), 0);
+            for (slot, record) in self.halves.iter_mut().zip(records.clone()) {
+                (*slot, all) = ((record >> half) as u32, all | record);
+            }
             while planes < (half + 32).min(64 - all.leading_zeros()).div_ceil(8) {
-                self.bytes
-                    .extend(self.halves.iter().map(|half| (half >> (8 * (planes % 4))) as u8));
+                let shift = 8 * (planes % 4);
+                self.bytes.extend(self.halves.iter().map(move |half| (half >> shift) as u8));
                 planes += 1;
             }
             if all >> 32 == 0 {

@@ -63,7 +63,20 @@ impl<R: Read> Lines<R> {
     }
 }
 
-/// A line without its `#` comment, and without the end-of-file mark that DOS programs add.
+/// A line without its `#` comment. The end-of-file mark of DOS programs and the fence round a block
+/// copied from Markdown count as comments; a spreadsheet's `#N/A` or `#REF!` does not.
 pub(crate) fn uncommented(line: &[u8]) -> &[u8] {
-    &line[..memchr::memchr2(b'#', 0x1a, line).unwrap_or(line.len())]
+    let is_failed_cell = |rest: &[u8]| {
+        let name = rest
+            .iter()
+            .take_while(|mark| mark.is_ascii_uppercase() || b"/0".contains(mark))
+            .count();
+        rest.starts_with(b"N/A") || name >= 3 && matches!(rest.get(name), Some(b'!' | b'?'))
+    };
+    let starts_comment = |&at: &usize| match line[at] {
+        b'#' => !is_failed_cell(&line[at + 1..]),
+        b'`' => line.starts_with(b"```"),
+        _ => true,
+    };
+    &line[..memchr::memchr3_iter(b'#', b'`', 0x1a, line).find(starts_comment).unwrap_or(line.len())]
 }
