@@ -140,6 +140,9 @@ fn parquet_carries_its_game_and_board() {
         assert!(verdict.contains(said) && verdict.contains("values: right"), "{verdict}");
         assert_eq!(folder.feed("verify -", folder.read("list.parquet")).succeeds(), verdict);
     }
+    // The estimate of disk space allows two bytes a position.
+    folder.run("export 500 -o paper.parquet").succeeds();
+    assert!(folder.read("paper.parquet").len() < 2 * 4_316_097);
     folder.run("verify list.parquet --game chomp").fails(2, "not chomp");
     folder.feed("verify -", &folder.read("list.parquet")[..200]).fails(1, "Parquet");
     folder.run("export 9 --where d=0..1 -o part.parquet").succeeds();

@@ -22,7 +22,7 @@ pub(crate) const GAME_KEY: &str = "game";
 pub(crate) const BOARD_KEY: &str = "board";
 
 /// Rows in a row group, the unit that readers skip by its statistics.
-const GROUP: usize = 8;
+const GROUP: usize = 1 << 20;
 
 pub(crate) fn write_parquet(
     layers: &dyn Stream,

@@ -15,7 +15,7 @@ use crate::position::Rows;
 use crate::text::{parse_board, quote};
 use crate::{Result, Ruleset};
 
-const PIECE: usize = 256 / 8 * 7;
+const PIECE: usize = 1 << 14;
 
 pub(super) fn read(file: File, expected: &Expected<'_>) -> Result<List> {
     // The parquet crate panics on some damaged files. Nothing else runs meanwhile, so the panic

@@ -14,7 +14,7 @@ use crate::limits::Room;
 use crate::position::{Commas, MAX_ROWS};
 use crate::{Board, Error, Packing, Position, Result, Ruleset};
 
-const PIECE: usize = 256 / 8 * 7;
+const PIECE: usize = 1 << 14;
 
 pub(crate) struct Spool {
     file: File,
