@@ -36,28 +36,23 @@ impl Panel {
     }
 
     pub fn dots(
-        mut self,
+        self,
         label: impl Into<String>,
         points: impl IntoIterator<Item = (f64, f64)>,
     ) -> Self {
-        self.series.push(Series {
-            label: label.into(),
-            is_line: false,
-            points: points.into_iter().collect(),
-        });
-        self
+        self.with(label.into(), false, points.into_iter().collect())
     }
 
     pub fn line(
-        mut self,
+        self,
         label: impl Into<String>,
         points: impl IntoIterator<Item = (f64, f64)>,
     ) -> Self {
-        self.series.push(Series {
-            label: label.into(),
-            is_line: true,
-            points: points.into_iter().collect(),
-        });
+        self.with(label.into(), true, points.into_iter().collect())
+    }
+
+    fn with(mut self, label: String, is_line: bool, points: Vec<(f64, f64)>) -> Self {
+        self.series.push(Series { label, is_line, points });
         self
     }
 

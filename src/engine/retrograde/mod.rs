@@ -22,6 +22,10 @@ use crate::{Board, Game, Position, Result};
 /// The cell counts that a thread strikes in one reading of the shards.
 const STRIPE: usize = 8;
 
+/// The most cell counts that have a bitmap at once, unless there are more threads than that.
+/// With more, 4x500 would come too near the paper's 45 MB.
+const WINDOW: usize = 20;
+
 /// The most threads that read the layers out at the end. That takes little of the time, and each
 /// thread adds its buffers to the peak memory.
 const READERS: usize = 4;
@@ -78,7 +82,7 @@ fn has_narrow_keys(board: &Board) -> bool {
 
 /// How many cell counts have a bitmap at once.
 fn window(threads: usize) -> usize {
-    (STRIPE * threads.min(3)).max(threads)
+    (STRIPE * threads).min(WINDOW).max(threads)
 }
 
 /// An estimate of the peak memory in bytes, given the number of P-positions.

@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use super::{Bits, Layout};
 
-/// How many bytes past the end of a line a kernel may read.
+/// The bytes that a kernel may read past the last line of a table.
 pub(super) const OVERREAD: usize = 128;
 
 /// The sieve's inner loop. The result is the same with either.
