@@ -28,7 +28,7 @@ const WINDOW: usize = 20;
 
 /// The most threads that read the layers out at the end. That takes little of the time, and each
 /// thread adds its buffers to the peak memory.
-const READERS: usize = 4;
+const READERS: usize = 2;
 
 /// The retrograde engine, for a [`Game`] of your own. Its results come through [`Layers`].
 ///
@@ -162,8 +162,11 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
                 striker.strike(pieces, sheets);
             }
         };
+        // Reserved at once: growing it would leave holes among the shards.
+        let largest = self.ranks.shorter_than(&self.ranks.level(most / 2), u64::MAX);
+        let mut scratch = Vec::with_capacity(window(threads) * largest.div_ceil(64));
         // The shards before this one precede nothing that is still to come.
-        let (mut oldest, mut scratch) = (0, Vec::new());
+        let mut oldest = 0;
         for start in (0..=most).step_by(window(threads)) {
             let levels = (start..=most).take(window(threads)).map(|cells| self.ranks.level(cells));
             let mut sheets =

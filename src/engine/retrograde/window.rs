@@ -16,7 +16,7 @@ pub(super) struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     /// A sheet for each level, on which all is struck but the positions from `first_layer` on.
-    /// They share one allocation, which shrinks as the shards grow and leaves no holes among them.
+    /// They share `scratch`, which gives memory back once the levels start to shrink.
     pub fn cut(
         scratch: &'a mut Vec<u64>,
         ranks: &Ranks,
@@ -24,9 +24,12 @@ impl<'a> Sheet<'a> {
         first_layer: u64,
     ) -> Vec<Self> {
         let words = |level: &Level| ranks.shorter_than(level, u64::MAX).div_ceil(64);
+        let (before, needed) = (scratch.len(), levels.iter().map(words).sum());
         scratch.clear();
-        scratch.resize(levels.iter().map(words).sum(), 0);
-        scratch.shrink_to_fit();
+        scratch.resize(needed, 0);
+        if needed < before {
+            scratch.shrink_to_fit();
+        }
         let mut rest = &mut scratch[..];
         let sheet = |level: Level| {
             let struck = rest.split_off_mut(..words(&level)).expect("room for every level");
