@@ -17,7 +17,7 @@ use bytemuck::{cast, cast_slice, cast_slice_mut};
 use super::{OVERREAD, Progress, Run};
 
 /// Lines in a batch. Longer ones cost less to check, but fewer of them are empty.
-const BATCH: usize = 16;
+pub(super) const BATCH: usize = 16;
 
 /// Lines in a group. In a longer one, more of the words found have closed by their turn.
 const GROUP: usize = 8;
@@ -49,16 +49,28 @@ impl Avx2 {
 
 #[target_feature(enable = "avx2,bmi1")]
 fn sweep(run: Run<'_>) {
-    run.each_stretch(8 * VECTOR, |[upper, own], first, width, progress| {
-        let planes = [cast_slice_mut(upper), cast_slice_mut(own)];
-        match first.min(progress.cap) / (8 * VECTOR) + 1 {
-            1 => sweep_lines::<1>(planes, first, width / VECTOR, progress),
-            2 => sweep_lines::<2>(planes, first, width / VECTOR, progress),
-            3 => sweep_lines::<3>(planes, first, width / VECTOR, progress),
-            4 => sweep_lines::<4>(planes, first, width / VECTOR, progress),
-            _ => sweep_lines::<0>(planes, first, width / VECTOR, progress),
-        }
+    run.each_stretch(8 * VECTOR, |planes, first, width, progress| {
+        sweep_stretch(planes, first, width, progress);
     });
+}
+
+/// Lines of `width` bytes each, from line `first` on.
+#[inline]
+#[target_feature(enable = "avx2,bmi1")]
+pub(super) fn sweep_stretch(
+    [upper, own]: [&mut [u8]; 2],
+    first: usize,
+    width: usize,
+    progress: &mut Progress,
+) {
+    let planes = [cast_slice_mut(upper), cast_slice_mut(own)];
+    match first.min(progress.cap) / (8 * VECTOR) + 1 {
+        1 => sweep_lines::<1>(planes, first, width / VECTOR, progress),
+        2 => sweep_lines::<2>(planes, first, width / VECTOR, progress),
+        3 => sweep_lines::<3>(planes, first, width / VECTOR, progress),
+        4 => sweep_lines::<4>(planes, first, width / VECTOR, progress),
+        _ => sweep_lines::<0>(planes, first, width / VECTOR, progress),
+    }
 }
 
 /// Lines of `width` vectors each, from line `c` on. Only the first `VECTORS` of each have open
@@ -72,8 +84,8 @@ fn sweep_lines<const VECTORS: usize>(
     progress: &mut Progress,
 ) {
     let vectors = if VECTORS == 0 { c.min(progress.cap) / (8 * VECTOR) + 1 } else { VECTORS };
+    let mut is_busy = progress.is_busy(c);
     let Progress { line, cap, found, count } = progress;
-    let mut is_busy = found[..*count].last().is_some_and(|&cd| (cd >> 16) as usize + GROUP >= c);
     let end = c + upper.len() / width;
     assert!(vectors <= width && upper.len() == own.len());
 

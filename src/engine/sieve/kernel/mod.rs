@@ -7,7 +7,11 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod portable;
+#[cfg(test)]
+mod tests;
 
 pub(super) use portable::sweep_narrow;
 
@@ -18,11 +22,14 @@ use super::{Bits, Layout};
 /// The bytes that a kernel may read past the last line of a table.
 pub(super) const OVERREAD: usize = 128;
 
+/// The bytes in the widest vector of any kernel.
+const WIDEST: usize = 64;
+
 /// The sieve's inner loop. The result is the same with either.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kernel {
-    /// AVX2 for long lines if the processor has it, as found at run time; else the portable one.
+    /// AVX-512 or AVX2 for long lines, as found at run time; else the portable one.
     #[default]
     Auto,
     /// Plain 64-bit words, on any processor.
@@ -31,25 +38,37 @@ pub enum Kernel {
 
 impl Kernel {
     pub(super) fn choose(self) -> Chosen {
-        #[cfg(target_arch = "x86_64")]
-        if let (Self::Auto, Some(avx2)) = (self, avx2::Avx2::detect()) {
-            return Chosen::Avx2(avx2);
-        }
-        Chosen::Portable
+        Chosen::available().find(|_| self == Self::Auto).unwrap_or(Chosen::Portable)
     }
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Chosen {
     #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
+    #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
     Portable,
 }
 
 impl Chosen {
+    /// The kernels that this processor can run, fastest first.
+    fn available() -> impl Iterator<Item = Self> {
+        let kernels = [
+            #[cfg(target_arch = "x86_64")]
+            avx512::Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            avx2::Avx2::detect().map(Self::Avx2),
+            Some(Self::Portable),
+        ];
+        kernels.into_iter().flatten()
+    }
+
     #[inline]
     pub fn sweep(self, run: Run<'_>) {
         match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(avx512) if run.starts[1] == avx2::VECTOR => avx512.sweep(run),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(avx2) if run.starts[1] == avx2::VECTOR => avx2.sweep(run),
             _ => portable::sweep(run),
@@ -63,7 +82,9 @@ impl Chosen {
         let [upper, own] = lines;
         let first = match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.first_open([upper, own], start, top),
+            Self::Avx512(avx512::Avx512(avx2)) | Self::Avx2(avx2) => {
+                avx2.first_open([upper, own], start, top)
+            }
             Self::Portable => portable::first_open([upper, own], start, top),
         };
         (first <= top).then(|| {
@@ -126,8 +147,15 @@ impl Progress {
     /// Starts a step in which no d exceeds `cap`.
     pub fn restart(&mut self, cap: usize) {
         self.line[..cap / 8 + 2].fill(!0);
-        close_from(&mut self.line[..cap / 8 + 33], cap + 1);
+        close_from(&mut self.line[..cap / 8 + 1 + WIDEST], cap + 1);
         (self.cap, self.count) = (cap, 0);
+    }
+
+    /// Whether one of the last few lines before `c` held a P-position.
+    #[cfg(target_arch = "x86_64")]
+    #[inline]
+    fn is_busy(&self, c: usize) -> bool {
+        self.found().last().is_some_and(|&cd| (cd >> 16) as usize + 8 >= c)
     }
 
     pub fn found(&self) -> &[u32] {
