@@ -12,7 +12,7 @@ pub(crate) mod tests;
 mod writer;
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 
 use codec::Decoder;
@@ -137,6 +137,11 @@ impl Table {
         self.index.partition_point(|entry| self.layer_of(entry.first.get()) < a)
     }
 
+    fn bytes_of_block(&self, block: usize) -> Range<u64> {
+        let end = self.index.get(block + 1).map_or(self.end, |next| next.offset.get());
+        self.index[block].offset.get()..end
+    }
+
     /// Appends the positions of one block to `out`.
     fn read_block(
         &self,
@@ -145,7 +150,7 @@ impl Table {
         out: &mut Vec<Position>,
     ) -> Result<()> {
         let (entry, next) = (self.index[block], self.index.get(block + 1));
-        let range = entry.offset.get()..next.map_or(self.end, |next| next.offset.get());
+        let range = self.bytes_of_block(block);
         let a = self.layer_of(entry.first.get());
         let fault = |what| {
             damaged(&self.path, format!("the block at byte {} (a = {a}) {what}", range.start))
@@ -226,6 +231,7 @@ impl<'a> Cursor<'a> {
         if self.block != Some(block) {
             self.block = None;
             self.positions.clear();
+            self.table.storage.prefetch(self.table.bytes_of_block(block));
             self.table.read_block(block, &mut self.decoder, &mut self.positions)?;
             self.block = Some(block);
         }

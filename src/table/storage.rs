@@ -28,6 +28,19 @@ impl Storage {
         mapping.map_or(self, Self::Mapped)
     }
 
+    /// Asks for just these bytes from disk. Left to itself, the system reads far around each
+    /// scattered look-up, and a query then loads most of a large table.
+    pub fn prefetch(&self, range: Range<u64>) {
+        match self {
+            #[cfg(unix)]
+            Self::Mapped(bytes) => {
+                let (start, size) = (range.start as usize, (range.end - range.start) as usize);
+                _ = bytes.advise_range(memmap2::Advice::WillNeed, start, size);
+            }
+            _ => _ = range,
+        }
+    }
+
     pub fn read(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
         match self {
             Self::Mapped(bytes) => {
