@@ -19,7 +19,7 @@ pub enum Error {
     TooLarge(String),
 
     /// The system refused to read or write.
-    #[error("cannot {action} {}: {source}{}", path.display(), way_out(source))]
+    #[error("cannot {action} {}: {source}{}", path.display(), way_out(source, path))]
     Io {
         /// What was being done, such as "read".
         action: &'static str,
@@ -92,15 +92,19 @@ impl Error {
     }
 }
 
-fn way_out(error: &io::Error) -> &'static str {
+fn way_out(error: &io::Error, path: &Path) -> &'static str {
     use io::ErrorKind::*;
     match error.kind() {
         NotFound | NotADirectory => "; check the name, and that its folder exists",
         IsADirectory => "; name a file, not a folder",
         PermissionDenied | ReadOnlyFilesystem => "; check its permissions, or use another folder",
-        StorageFull | QuotaExceeded | FileTooLarge => {
-            "; make room and run again (`solve --resume` keeps the finished layers)"
-        }
+        AlreadyExists => "; choose another name",
+        StorageFull | QuotaExceeded | FileTooLarge => match path.extension() {
+            Some(extension) if extension == "partial" => {
+                "; make room, and go on from the finished layers with `solve --resume`"
+            }
+            _ => "; make room and run again",
+        },
         _ => "",
     }
 }

@@ -171,3 +171,23 @@ fn a_file_name_stays_text_in_the_report() {
     let page = String::from_utf8(folder.read("report/report.html")).unwrap();
     assert!(page.contains("&lt;img&amp;src=x&gt;.ctab") && !page.contains("<img"));
 }
+
+#[test]
+fn a_forced_report_deletes_nothing() {
+    let folder = Folder::new();
+    folder.write("layers.csv", "mine");
+    let ran = folder.run("analyze 3x60 -o . --force");
+    assert!(ran.status == Some(0) && ran.err.contains("layers.csv is not part of"), "{ran:?}");
+    assert_eq!(folder.read("layers.csv"), b"mine");
+}
+
+#[test]
+fn the_way_out_fits_the_call() {
+    let folder = Folder::new();
+    folder.run("solve 40 -o t").succeeds();
+    folder.run("solve 20 -o t --resume --force").fails(2, "--force and no --resume");
+    folder.run("solve 50 -o t.partial --resume").fails(2, "name the finished one, t");
+    folder.run("analyze 50 -o t").fails(1, "choose another name");
+    folder.limited("-f 1", "export t -o list").fails(1, "make room and run again\n");
+    folder.limited("-f 1", "solve 90").fails(1, "`solve --resume`");
+}

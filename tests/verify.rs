@@ -52,6 +52,8 @@ fn forms(list: &[Vec<u64>]) -> Vec<Vec<u8>> {
         clean.replacen("2,2,1,0", "2,\"2,1,0", 1),
         format!("\u{feff}{}", clean.replace('\n', "\r\n\r\n,,,\r\n")),
         format!("P-positions of 4 x 14 Chomp, 2026\n\n# made at home\n{clean}"),
+        format!("Chomp,4,14\n{clean}"),
+        format!("Chomp 4 x 14\n{}", clean.replace(',', " ")),
         format!("```csv\n{clean}```\n"),
         format!("A table of Chomp\n{bare}"),
         format!("a,b,c,d\n{}a,b,c,d\n{}", csv(&list[..9]), csv(&list[9..])),
@@ -101,6 +103,9 @@ fn what_is_ambiguous_is_named_with_its_line() {
         (clean.replace("2,2,1,0", &"2".repeat(70_000)), "line 4: the line is longer"),
         (clean.replace("1,0,0,0", "1,0,x,0"), "line 2: \"x\" is not a number"),
         (clean.replace("2,2,1,0", "#DIV/0!,2,1,0"), "line 4: \"#DIV/0!\" is not a number"),
+        (clean.replace("d\n", "d\n0,1,2,3\n"), "line 2: the rows of 0,1,2,3 rise"),
+        (clean.replace("d\n", "d\n7,x,y,z\n"), "line 2: \"x\" is not a number"),
+        (clean.replace("d\n", "d\n7,,,\n"), "line 2: b is missing"),
         (clean.replace("a,b,c,d", "a,b,b,d"), "two columns are named b"),
         (clean.replace("a,b,c,d", "a,b,x,d"), "none named c"),
         ("a,b,c,d\n".into(), "no positions"),
@@ -108,6 +113,29 @@ fn what_is_ambiguous_is_named_with_its_line() {
     for (text, cause) in cases {
         Folder::new().feed("verify -", text).fails(1, cause);
     }
+}
+
+#[test]
+fn rows_are_not_mistaken_for_headings_or_row_numbers() {
+    // With two rows, a position is P exactly when a = b + 1.
+    let two_rows = |line: fn(u64, u64) -> String| -> String {
+        (1..=9).map(|a| line(a, a - 1) + "\n").collect()
+    };
+    let cases = [
+        ("b,a\n".to_owned() + &two_rows(|a, b| format!("{b},{a}")), "", "2x9"),
+        ("# b a\n".to_owned() + &two_rows(|a, b| format!("{b} {a}")), "", "2x9"),
+        (two_rows(|a, b| format!("{a},{b},{a}")), "", "2x9"),
+        (two_rows(|a, b| format!("{b},{a},{b}")), "", "2x9"),
+        (two_rows(|a, b| format!("{a},{b},0,0")), "", "9,8,0,0"),
+        (two_rows(|a, b| format!("{a},{b},0,0")), "--board 9,9,0,0", "9,9,0,0"),
+        (csv(&Vec::from_iter(plain::solve("oooooob:a", &[10]))), "--game oooooob:a", "1x10"),
+    ];
+    for (text, options, board) in cases {
+        let verdict = Folder::new().feed(&format!("verify - {options}"), &text).succeeds();
+        assert!(verdict.contains(board) && verdict.contains("right"), "{text}: {verdict}");
+    }
+    let ran = Folder::new().feed("verify -", format!("7,,,\n{}", csv(&right_list())));
+    assert!(ran.err.contains("took line 1 for a heading"), "{ran:?}");
 }
 
 #[test]
@@ -146,5 +174,7 @@ fn parquet_carries_its_game_and_board() {
     folder.run("verify list.parquet --game chomp").fails(2, "not chomp");
     folder.feed("verify -", &folder.read("list.parquet")[..200]).fails(1, "Parquet");
     folder.run("export 9 --where d=0..1 -o part.parquet").succeeds();
-    folder.run("verify part.parquet").fails(1, "missing 5,5,2,2");
+    let part = folder.run("verify part.parquet");
+    part.fails(1, "missing 5,5,2,2");
+    part.fails(1, "exported with --where \"d=0..1\"");
 }

@@ -63,9 +63,12 @@ impl Analyze {
             out.bytes(text.as_bytes()).and_then(|()| out.flush())?;
         }
         written.into_iter().chain([page]).try_for_each(Output::finish)?;
-        // An earlier report's figure would pass for one of this board.
-        for stale in names.iter().filter(|&name| files.iter().all(|(written, _)| written != name)) {
-            _ = fs::remove_file(self.output.join(stale));
+        // An earlier report's figure would pass for one of this board, but the file may be the user's.
+        for name in names.iter().filter(|&name| files.iter().all(|(written, _)| written != name)) {
+            let path = self.output.join(name);
+            if path.exists() {
+                super::tell(format_args!("note: {} is not part of this report", path.display()));
+            }
         }
 
         let mut out = Output::stdout();

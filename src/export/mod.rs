@@ -6,4 +6,4 @@ mod parquet;
 
 pub(crate) use csv::{push_number, write_csv};
 pub(crate) use filter::Filter;
-pub(crate) use parquet::{BOARD_KEY, GAME_KEY, write_parquet};
+pub(crate) use parquet::{BOARD_KEY, GAME_KEY, WHERE_KEY, write_parquet};

@@ -19,6 +19,7 @@ use crate::position::{Commas, row_name};
 use crate::{Board, Digest, Error, Packing, Position, Result, Ruleset};
 
 pub(crate) const GAME_KEY: &str = "game";
+pub(crate) const WHERE_KEY: &str = "where";
 pub(crate) const BOARD_KEY: &str = "board";
 
 /// Rows in a row group, the unit that readers skip by its statistics.
@@ -67,7 +68,7 @@ pub(crate) fn write_parquet(
     // The digest stands for a whole table, so a part of one carries its filter instead.
     let last = match filter.is_everything() {
         true => ("digest", digest.to_string()),
-        false => ("where", filter.to_string()),
+        false => (WHERE_KEY, filter.to_string()),
     };
     for (key, value) in
         [(GAME_KEY, game.to_string()), (BOARD_KEY, Commas(board.bounds()).to_string()), last]

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use csv::{ByteRecord, ReaderBuilder};
 
-use super::sniff::{Layout, bare, parse_cell, sniff, tidy};
+use super::sniff::{Known, Layout, bare, parse_cell, sniff, tidy};
 use super::{Expected, List, Spool};
 use crate::position::{Rows, row_name};
 use crate::text::Lines;
@@ -36,7 +36,8 @@ pub(super) fn read(stream: impl Read, expected: &Expected<'_>) -> Result<List> {
         sample.push(line);
     }
     let game = expected.game.cloned().unwrap_or_default();
-    let layout = sniff(&sample, &game).map_err(|cause| expected.unreadable(cause))?;
+    let layout = sniff(&sample, Known { game: &game, rows: expected.rows })
+        .map_err(|cause| expected.unreadable(cause))?;
     let mut positions = Spool::new(&game, layout.columns.len(), expected)?;
 
     let mut tidied = Tidied { lines, delimiter: layout.delimiter, text: Vec::new(), read: 0 };

@@ -10,7 +10,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use super::{Expected, List, Spool, columns};
 use crate::error::invalid;
-use crate::export::{BOARD_KEY, GAME_KEY};
+use crate::export::{BOARD_KEY, GAME_KEY, WHERE_KEY};
 use crate::position::Rows;
 use crate::text::{parse_board, quote};
 use crate::{Result, Ruleset};
@@ -29,7 +29,7 @@ pub(super) fn read(file: File, expected: &Expected<'_>) -> Result<List> {
 
 fn read_rows(file: File, expected: &Expected<'_>) -> Result<List> {
     let failed = |error: ParquetError| {
-        expected.unreadable(format!("{error}; copy it again, or save it as CSV"))
+        expected.unreadable(format!("{error}; copy it again, or save it as CSV or with zstd"))
     };
     let reader = SerializedFileReader::new(file).map_err(failed)?;
     let metadata = reader.metadata().file_metadata();
@@ -103,7 +103,10 @@ fn read_rows(file: File, expected: &Expected<'_>) -> Result<List> {
             }
         }
     }
-    let notes = columns::passed_over(&names, &columns).into_iter().collect();
+    let filtered = value(WHERE_KEY).map(|filter| {
+        format!("it was exported with --where {}, so it is only part of its board", quote(filter))
+    });
+    let notes = columns::passed_over(&names, &columns).into_iter().chain(filtered).collect();
     Ok(List { game, board, positions: positions.finish()?, notes })
 }
 

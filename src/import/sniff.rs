@@ -1,5 +1,7 @@
 //! Works out from its first lines how a text file is laid out.
 
+use std::collections::HashSet;
+
 use super::columns;
 use crate::Ruleset;
 use crate::text::{parse_number, uncommented};
@@ -15,6 +17,13 @@ pub(super) struct Layout {
     /// The column of each row.
     pub columns: Vec<usize>,
     pub notes: Vec<String>,
+}
+
+/// What the caller has said of the positions.
+#[derive(Clone, Copy)]
+pub(super) struct Known<'a> {
+    pub game: &'a Ruleset,
+    pub rows: Option<usize>,
 }
 
 /// A line as the CSV reader is to see it.
@@ -83,52 +92,71 @@ fn numbers(fields: &[String]) -> Vec<u64> {
     fields.iter().filter_map(|cell| parse_cell(cell).ok()).collect()
 }
 
+fn filled(fields: &[String]) -> usize {
+    fields.iter().filter(|cell| !cell.is_empty()).count()
+}
+
 fn names_rows(fields: &[String]) -> bool {
     let has = |name: &str| fields.iter().any(|field| field.eq_ignore_ascii_case(name));
     has("a") && (has("b") || fields.len() <= 2) || has("b") && has("c")
 }
 
-pub(super) fn sniff(lines: &[Vec<u8>], game: &Ruleset) -> Result<Layout, String> {
+/// pandas names unnamed columns 0, 1, 2, ...
+fn is_numbered(row: &[String]) -> bool {
+    filled(row) >= 2 && numbers(row).into_iter().eq(0..filled(row) as u64)
+}
+
+/// The first line that looks like a position. A title may hold numbers too, so the search starts
+/// at a header that names the rows, unless a line of numbers alone comes before it.
+fn first_position(rows: &[Vec<String>]) -> Option<usize> {
+    let has_words = |row: &&Vec<String>| filled(row) < 2 || numbers(row).len() < filled(row);
+    let start = rows.iter().take_while(has_words).position(|row| names_rows(row)).unwrap_or(0);
+    let first_with = |least| {
+        (start..rows.len()).find(|&line| {
+            let (row, numbers) = (&rows[line], numbers(&rows[line]).len());
+            numbers >= least && 2 * numbers >= filled(row) && !is_numbered(row)
+        })
+    };
+    first_with(2).or_else(|| first_with(1))
+}
+
+/// The last of these lines that names the rows of `width` fields, and its names.
+fn named_header(lines: &[Vec<u8>], delimiter: u8, width: usize) -> Option<(usize, Vec<String>)> {
+    let last_first = || lines.iter().enumerate().rev();
+    let plain = last_first().map(|(number, line)| (number, fields(line, delimiter)));
+    // numpy writes its header as a comment.
+    let comments = last_first()
+        .filter_map(|(number, line)| Some((number, fields(line.strip_prefix(b"#")?, delimiter))))
+        .filter(|(_, names)| names.len() == width);
+    plain.chain(comments).find(|(_, names)| names_rows(names) && names.len() + 1 >= width)
+}
+
+pub(super) fn sniff(lines: &[Vec<u8>], known: Known<'_>) -> Result<Layout, String> {
     let delimiter = delimiter(lines);
     let rows: Vec<_> = lines.iter().map(|line| fields(line, delimiter)).collect();
-    let filled = |row: &[String]| row.iter().filter(|cell| !cell.is_empty()).count();
-    // pandas names unnamed columns 0, 1, 2, ..., which no position is.
-    let is_numbered =
-        |row: &[String]| filled(row) >= 2 && numbers(row).into_iter().eq(0..filled(row) as u64);
-    let is_data = |row: &Vec<String>, least| {
-        numbers(row).len() >= least && 2 * numbers(row).len() >= filled(row) && !is_numbered(row)
-    };
-    let first_with = |least| rows.iter().position(|row| is_data(row, least));
-    let preamble = first_with(2)
-        .or_else(|| first_with(1))
-        .ok_or("no positions were found; is it a list of numbers?")?;
-    let data: Vec<_> = rows[preamble..].iter().filter(|row| !row.is_empty()).collect();
-    let width = data[0].len();
+    let first = first_position(&rows).ok_or("no positions were found; is it a list of numbers?")?;
+    let (width, has_number) = (rows[first].len(), |&line: &usize| !numbers(&rows[line]).is_empty());
 
-    // numpy writes its header as a comment.
-    let in_comment = |line: &Vec<u8>| {
-        line.strip_prefix(b"#")
-            .map(|line| fields(line, delimiter))
-            .filter(|names| names.len() == width)
+    let mut notes = Vec::new();
+    let (preamble, mut header) = match named_header(&lines[..first], delimiter, width) {
+        // Below the header, a line with a number is a position or an error, never a title.
+        Some((line, names)) => ((line + 1..first).find(has_number).unwrap_or(first), names),
+        None => {
+            let above = rows[..first].iter().rfind(|row| !row.is_empty());
+            let titles = (0..first).filter(has_number);
+            notes.extend(titles.map(|line| format!("took line {} for a heading", line + 1)));
+            (first, above.filter(|row| row.len() == width).cloned().unwrap_or_default())
+        }
     };
-    let above = rows[..preamble].iter().rev().filter(|row| !row.is_empty());
-    let named = above
-        .clone()
-        .cloned()
-        .chain(lines[..preamble].iter().rev().filter_map(in_comment))
-        .find(|row| names_rows(row) && row.len() + 1 >= width);
-    let mut header = named
-        .or_else(|| above.clone().next().filter(|row| row.len() == width).cloned())
-        .unwrap_or_default();
-    if header.len() + 1 == width
-        && data.iter().map(|row| &row[0]).collect::<std::collections::HashSet<_>>().len()
-            == data.len()
+    let data: Vec<_> = rows[preamble..].iter().filter(|row| !row.is_empty()).collect();
+    if !header.is_empty()
+        && header.len() + 1 == width
+        && data.iter().map(|row| &row[0]).collect::<HashSet<_>>().len() == data.len()
     {
         // R gives its row names no heading.
         header.insert(0, String::new());
     }
 
-    let mut notes = Vec::new();
     let columns = match columns::by_name(&header)? {
         Some(columns) => {
             notes.extend(columns::passed_over(&header, &columns));
@@ -139,7 +167,7 @@ pub(super) fn sniff(lines: &[Vec<u8>], game: &Ruleset) -> Result<Layout, String>
                 data.iter().any(|row| row.get(column).is_some_and(|cell| !cell.is_empty()))
                     && !header.get(column).is_some_and(|name| columns::is_no_row(name))
             };
-            by_content((0..width).filter(is_row).collect(), &data, game, &mut notes)
+            by_content((0..width).filter(is_row).collect(), &data, known, &mut notes)
         }
     };
     Ok(Layout { delimiter, preamble, width: width.max(header.len()), header, columns, notes })
@@ -149,22 +177,30 @@ pub(super) fn sniff(lines: &[Vec<u8>], game: &Ruleset) -> Result<Layout, String>
 fn by_content(
     mut columns: Vec<usize>,
     data: &[&Vec<String>],
-    game: &Ruleset,
+    known: Known<'_>,
     notes: &mut Vec<String>,
 ) -> Vec<usize> {
     let values =
         |column: usize| data.iter().filter_map(move |row| parse_cell(row.get(column)?).ok());
-    // With two rows, a itself can count up.
-    let counts_up = |column| {
-        (0..2).any(|start| values(column).zip(start..).all(|(value, count)| value == count))
+    let pairs = |x: usize, y: usize| values(x).zip(values(y));
+    let is_chomp = *known.game == Ruleset::Chomp;
+    let has_spare = |columns: &[usize]| columns.len() > known.rows.unwrap_or(2);
+    let ends_in_n = |columns: &[usize]| {
+        let same = pairs(columns[0], columns[columns.len() - 1]).filter(|(a, n)| a == n);
+        is_chomp && 2 * same.count() > data.len()
     };
-    if columns.len() >= 3 && data.len() >= 4 && counts_up(columns[0]) {
+    let starts_with_index = |columns: &[usize]| {
+        let counts_up = |start| values(columns[0]).zip(start..).all(|(value, n)| value == n);
+        // With only two rows filled, Chomp's a itself counts up, one ahead of b.
+        let is_a =
+            is_chomp && pairs(columns[0], columns[1]).all(|(a, b)| a.checked_sub(1) == Some(b));
+        data.len() >= 4 && (0..2).any(counts_up) && !is_a
+    };
+    if has_spare(&columns) && starts_with_index(&columns) {
         notes.push("took the first column, which counts up, for row numbers".into());
         columns.remove(0);
     }
-    if let (Ruleset::Chomp, &[first, _, .., last]) = (game, &columns[..])
-        && 2 * values(first).zip(values(last)).filter(|(a, n)| a == n).count() > data.len()
-    {
+    if has_spare(&columns) && ends_in_n(&columns) {
         notes.push("took the last column, which repeats the first, for the paper's n".into());
         columns.pop();
     }

@@ -49,6 +49,9 @@ impl Table {
     }
 
     pub(crate) fn solve(path: &Path, solver: &Solver, leave: Leave) -> Result<Self> {
+        if let Some(finished) = path.to_str().and_then(|name| name.strip_suffix(SUFFIX)) {
+            invalid!("{SUFFIX} marks an unfinished table; name the finished one, {finished}");
+        }
         if !leave.overwrite && !leave.resume && path.is_file() {
             return Err(Error::Exists(path.into()));
         }
@@ -137,7 +140,8 @@ fn extensible(table: Table, solver: &Solver) -> Result<Table> {
     if table.game != *game || board.clipped(table.board.length()) != table.board {
         invalid!(
             "{} holds {} on {}, which cannot be resumed as {game} on {board}: the board must be \
-             the same or only add layers; choose another name, or pass --force to replace it",
+             the same or only add layers; choose another name, or replace it with --force and no \
+             --resume",
             table.path.display(),
             table.game,
             table.board
