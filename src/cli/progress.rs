@@ -14,6 +14,7 @@ use crate::text::grouped;
 const STEPS: f64 = 1000.0;
 const DRAW_EVERY: Duration = Duration::from_millis(200);
 const LOG_EVERY: Duration = Duration::from_secs(10);
+const SETTLED: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub(super) struct Progress(Option<Arc<Mutex<State>>>);
@@ -53,6 +54,8 @@ impl Progress {
         state.shown = elapsed;
         let left =
             Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - state.done) / state.done);
+        // The first moments go on touching memory, and say little of the rest.
+        let left = left.ok().filter(|_| state.done >= 0.01 || elapsed >= SETTLED);
         let message = format!(
             "{:.1}%, {} positions, {}/s, {} left",
             100.0 * state.done,
