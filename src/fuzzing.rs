@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::path::Path;
 
-use crate::export::Filter;
-use crate::import::{self, Expected, Input};
-use crate::limits::Room;
-use crate::text::{Lines, parse_board, parse_number, parse_position};
-use crate::{Layers, Ruleset, Table};
+use crate::exchange::ListBuilder;
+use crate::exchange::read::{Item, Known, read_stream};
+use crate::model::{Filter, Ruleset, parse_number};
+use crate::stream::{Layers, Watch};
+use crate::system::Room;
+use crate::table::Table;
 
 /// Reads a table in every way. Checksums always pass in this build, to let the fuzzer behind them.
 pub fn table(bytes: &[u8]) {
@@ -28,30 +29,37 @@ pub fn table(bytes: &[u8]) {
     );
 }
 
-/// Reads a list of positions as `verify` does.
+/// Reads a list of positions as `verify` does, and as `query` does.
 pub fn list(bytes: &[u8]) {
-    let expected =
-        Expected { name: Path::new("fuzz"), game: None, rows: None, memory: Room::UNLIMITED };
-    if let Ok(Input::List(list)) = import::read(Box::new(bytes), None, &expected, 0) {
-        let mut all = Vec::new();
-        let replayed = list.positions.replay(|piece| Ok(all.extend_from_slice(piece)));
-        assert!(replayed.is_ok() && all.is_sorted() && all.len() as u64 == list.positions.len());
+    let watch = Watch::default();
+    for game in [Ruleset::Chomp, Ruleset::Wythoff(0)] {
+        let known = Known { name: Path::new("fuzz"), game: &game, is_whole: true, rows: None };
+        _ = read_stream(bytes, Known { is_whole: false, ..known }, &mut |item| {
+            assert!(!matches!(item, Item::Position(_, [], _)));
+            Ok(())
+        });
+        let mut list = ListBuilder::new(known, None, &watch);
+        let read = read_stream(bytes, known, &mut |item| list.take(item));
+        if let Ok(list) = read.and_then(|_| list.finish()) {
+            let mut all = Vec::new();
+            let keep = |position, _| {
+                all.push(position);
+                Ok(())
+            };
+            let replayed = list.replay(list.least_board.packing(), Room::UNLIMITED, &watch, keep);
+            assert!(replayed.is_ok() && all.is_sorted() && all.len() as u64 <= list.len());
+        }
     }
 }
 
 /// Reads each line as everything that a user can type. A line that is a game applies to the rest.
 pub fn typed(bytes: &[u8]) {
-    let (mut lines, mut game) = (Lines::new(bytes), Ruleset::Chomp);
-    while let Ok(Some(Ok(line))) = lines.next() {
-        let text = String::from_utf8_lossy(line);
+    let mut game = Ruleset::Chomp;
+    for text in String::from_utf8_lossy(bytes).lines() {
         game = text.parse().unwrap_or(game);
-        _ = (
-            parse_number(&text),
-            parse_position(&text, &game),
-            Filter::parse(&[text.to_string()], 4),
-        );
-        if let Ok(board) = parse_board(&text, &game) {
-            assert_eq!(parse_board(&board.to_string(), &game).ok(), Some(board));
+        _ = (parse_number(text), game.parse_position(text), Filter::parse(&[text.into()], 4));
+        if let Ok(board) = game.parse_board(text) {
+            assert_eq!(game.parse_board(&board.to_string()).ok(), Some(board));
         }
     }
 }

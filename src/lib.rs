@@ -27,40 +27,58 @@
 //! To solve a game of your own, implement [`Game`] and hand it to [`Retrograde`]. For numbers
 //! beyond any table, see [`closed_form`].
 //!
-//! Work runs on the current rayon pool, and no result depends on its size. Only the command line
-//! checks beforehand that a board fits in memory.
+//! Each command of the `chomptab` program is a function here: [`solve`], [`count`], [`census`],
+//! [`info`], [`export`], [`query`], [`verify`], [`openings`], [`periods`], [`oeis`], [`claims`] and
+//! `analyze`. Unlike a bare [`Solver`], these refuse a job that would not fit, and take [`Options`]
+//! with a [`Watch`] for progress and cancelling. `examples/tour.rs` uses several.
+//!
+//! Work runs on as many threads as the current rayon pool has, and no result depends on that.
+//!
+//! # Cargo features
+//! All are on by default.
+//! - `cli`: the `chomptab` command.
+//! - `parquet`: Parquet, out and in.
+//! - `report`: `analyze`, with its figures.
 
-mod analysis;
-mod board;
-mod claims;
-mod cli;
-pub mod closed_form;
+// The parts, each of which imports only those above it; see `docs/architecture.md`.
+mod tuning;
+
+mod model;
+
+mod stream;
+mod system;
+
 mod engine;
-mod error;
-mod export;
+
+mod table;
+
+mod check;
+mod exchange;
+#[cfg(feature = "report")]
+mod report;
+
+mod study;
+
+mod operations;
+
+#[cfg(feature = "cli")]
+mod cli;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod game;
-mod import;
-mod layers;
-mod limits;
-mod oeis;
-mod output;
-mod position;
-mod query;
-mod report;
-mod solved;
-mod staged;
-mod table;
-mod text;
-mod verify;
 
-pub use board::Board;
+pub use check::Fault;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use engine::{Engine, Kernel, Retrograde, Solver};
-pub use error::{Error, Result};
-pub use game::{Game, Ruleset, Version, Wanted};
-pub use layers::{Layer, Layers};
-pub use position::{Packing, Position};
-pub use table::{Digest, Table};
+pub use exchange::read::Place;
+pub use model::{
+    Bite, Board, Error, Game, Outcome, Packing, Position, Resource, Result, Ruleset, Version,
+    Wanted, closed_form, parse_number,
+};
+pub use operations::*;
+pub use stream::{Digest, Layer, Layers, OwnedLayer, Progress, Pull, Watch, Watched};
+pub use study::claims::{Counterexample, Finding};
+pub use study::oeis::Sequence;
+pub use system::Output;
+pub use table::Table;

@@ -9,9 +9,7 @@
 //! that such a bite would cut down to the listed ones.
 
 use super::Checker;
-use crate::Board;
-use crate::board::tuples;
-use crate::position::MAX_ROWS;
+use crate::model::{Board, MAX_ROWS, tuples};
 
 /// A number for each row.
 type PerRow = [usize; MAX_ROWS];

@@ -3,7 +3,7 @@
 use ahash::AHashSet;
 
 use super::Checker;
-use crate::{Board, Game, Position, Ruleset};
+use crate::model::{Board, Game, Position, Ruleset};
 
 pub(super) struct ByMoves {
     game: Ruleset,

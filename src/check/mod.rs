@@ -16,8 +16,7 @@ mod wythoff;
 
 use std::collections::VecDeque;
 
-use crate::board::tuples;
-use crate::{Board, Error, Position, Result, Ruleset};
+use crate::model::{Board, Error, NO_ROWS, Packing, Position, Result, Ruleset, tuples};
 
 /// The audit stops once it has this many faults.
 pub(crate) const MOST_FAULTS: usize = 10;
@@ -27,19 +26,27 @@ trait Checker: Send {
     fn must_list(&mut self, a: u64, visit: &mut dyn FnMut(&[u64]));
 }
 
+/// What is wrong with a list, at one position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fault {
-    /// A P-position that is not listed.
+#[non_exhaustive]
+pub enum Fault {
+    /// It is P, and is not listed.
     Missing,
-    /// A listed position that is not P.
+    /// It is listed as P, and is not.
     Extra,
+    /// It is P, and is labelled N.
+    Mislabelled,
+    /// It is listed more than once.
     Repeated,
+    /// It is no position of the board.
     OffTheBoard,
 }
 
 /// Holds a list, fed in ascending order, against a checker.
 pub(crate) struct Audit {
     board: Board,
+    /// Of the list, which may reach beyond the board.
+    pub packing: Packing,
     checker: Box<dyn Checker>,
     has_empty_position: bool,
     next_layer: u64,
@@ -47,6 +54,10 @@ pub(crate) struct Audit {
     due: VecDeque<Position>,
     last: Option<Position>,
     pub faults: Vec<(Fault, Position)>,
+    /// Which P-positions the list is meant to have.
+    pub is_wanted: Box<dyn Fn(&[u64]) -> bool + Send>,
+    /// The first of the others that it lacks.
+    pub left_out: Vec<Position>,
 }
 
 impl Audit {
@@ -57,13 +68,15 @@ impl Audit {
             Ruleset::Wythoff(k) if !by_moves => Box::new(wythoff::ByRanks::new(*k, board)),
             _ => Box::new(by_moves::ByMoves::new(game, board)),
         };
-        let (next_layer, due) = (game.first_layer(), VecDeque::new());
         Self {
             board: board.clone(),
             checker,
-            has_empty_position: next_layer == 0,
-            next_layer,
-            due,
+            packing: board.packing(),
+            has_empty_position: game.first_layer() == 0,
+            next_layer: game.first_layer(),
+            due: VecDeque::new(),
+            is_wanted: Box::new(|_| true),
+            left_out: Vec::new(),
             last: None,
             faults: Vec::new(),
         }
@@ -93,34 +106,63 @@ impl Audit {
         Ok(())
     }
 
+    /// Takes the next position, which the list says is N.
+    pub fn feed_n(&mut self, listed: Position) -> Result<()> {
+        let is_accepted =
+            self.last == Some(listed) && self.faults.last().is_none_or(|last| last.1 != listed);
+        if is_accepted || self.is_due(listed)? {
+            self.fault(Fault::Mislabelled, listed)?;
+        }
+        Ok(())
+    }
+
     /// Says that the list has ended.
     pub fn finish(&mut self) -> Result<()> {
         while let Some(due) = self.next_due(u64::MAX) {
             self.due.pop_front();
-            self.fault(Fault::Missing, due)?;
+            self.lacks(due)?;
         }
         Ok(())
     }
 
     fn find(&mut self, listed: Position) -> Result<()> {
-        let rows: Vec<_> = self.board.packing().unpack(listed).collect();
         if self.last == Some(listed) {
             return self.fault(Fault::Repeated, listed);
         }
-        while let Some(due) = self.next_due(rows[0]).filter(|&due| due <= listed) {
-            self.due.pop_front();
-            if due == listed {
-                return Ok(());
-            }
-            self.fault(Fault::Missing, due)?;
+        if self.is_due(listed)? {
+            return Ok(());
         }
+        let rows: Vec<_> = self.packing.unpack(listed).collect();
         let on_board = self.board.holds(&rows) && (rows[0] > 0 || self.has_empty_position);
         self.fault(if on_board { Fault::Extra } else { Fault::OffTheBoard }, listed)
     }
 
+    /// Goes on to a position, past any that the list lacks, and says whether it is P.
+    fn is_due(&mut self, listed: Position) -> Result<bool> {
+        let a = self.packing.row(listed, 0);
+        while let Some(due) = self.next_due(a).filter(|&due| due <= listed) {
+            self.due.pop_front();
+            if due == listed {
+                return Ok(true);
+            }
+            self.lacks(due)?;
+        }
+        Ok(false)
+    }
+
+    fn lacks(&mut self, due: Position) -> Result<()> {
+        if (self.is_wanted)(self.packing.unpack_into(due, &mut NO_ROWS.clone())) {
+            return self.fault(Fault::Missing, due);
+        }
+        if self.left_out.len() < MOST_FAULTS {
+            self.left_out.push(due);
+        }
+        Ok(())
+    }
+
     /// The next position that must be listed, looking no further than layer `last`.
     fn next_due(&mut self, last: u64) -> Option<Position> {
-        let packing = self.board.packing();
+        let packing = self.packing;
         while self.due.is_empty() && self.next_layer <= last.min(self.board.length()) {
             self.checker.must_list(self.next_layer, &mut |rows| {
                 self.due.push_back(packing.pack(&rows[..packing.rows()]))

@@ -1,8 +1,8 @@
 use super::{Audit, Fault};
-use crate::layers::or_stopped;
+use crate::engine::Solver;
+use crate::model::{Board, Position, Ruleset};
+use crate::stream::or_stopped;
 use crate::table::tests::{Listed, all_of};
-use crate::text::parse_board;
-use crate::{Board, Position, Ruleset, Solver};
 
 fn faults(
     game: &Ruleset,
@@ -35,7 +35,7 @@ fn both_checkers_name_exactly_what_was_changed_in_a_table() {
     let (mut random, folder) = (fastrand::Rng::with_seed(4), tempfile::tempdir().unwrap());
     for (game, board) in jobs {
         let game: Ruleset = game.parse().unwrap();
-        let board = parse_board(board, &game).unwrap();
+        let board = game.parse_board(board).unwrap();
         let right = all_of(&Solver::new(game.clone(), board.clone()).unwrap()).unwrap();
         let mut others = Vec::new();
         (1..=board.length())
@@ -78,7 +78,7 @@ fn the_sieve_passes_where_lines_cross_words_and_vectors() {
     for board in
         ["200", "900,900,140,70", "5x80", "330,330,300,255", "330,330,300,256", "330,320,310,257"]
     {
-        let board = parse_board(board, &Ruleset::Chomp).unwrap();
+        let board = Ruleset::Chomp.parse_board(board).unwrap();
         let right = all_of(&Solver::new(Ruleset::Chomp, board.clone()).unwrap()).unwrap();
         assert_eq!(faults(&Ruleset::Chomp, &board, &right, false), []);
     }

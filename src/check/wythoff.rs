@@ -2,7 +2,7 @@
 //! earlier position that shares one of those is a move away.
 
 use super::Checker;
-use crate::Board;
+use crate::model::Board;
 
 pub(super) struct ByRanks {
     terminal: u64,
@@ -26,8 +26,9 @@ impl Checker for ByRanks {
             if x + y <= self.terminal
                 || !(self.piles[large] || self.piles[small] || self.differences[difference])
             {
-                (self.piles[large], self.piles[small], self.differences[difference]) =
-                    (true, true, true);
+                self.piles[large] = true;
+                self.piles[small] = true;
+                self.differences[difference] = true;
                 visit(&[x, y]);
             }
         }

@@ -1,9 +1,7 @@
 use std::path::PathBuf;
 
-use super::Options;
-use super::source::Source;
-use crate::output::Output;
-use crate::{Layers, Result};
+use super::Session;
+use crate::{Result, Source};
 
 /// Print the number of P-positions, storing nothing
 #[derive(clap::Args)]
@@ -13,9 +11,8 @@ pub(super) struct Count {
 }
 
 impl Count {
-    pub fn run(self, options: &Options) -> Result<()> {
-        let count =
-            Source::open(&self.source, options)?.layers(options, false, |_| 0.0)?.count()?;
-        Output::print(count)
+    pub fn run(self, session: &Session) -> Result<()> {
+        let source = Source::open(&self.source, &session.options)?;
+        session.print(session.work(|options| crate::count(&source, options))?)
     }
 }

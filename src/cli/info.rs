@@ -1,14 +1,7 @@
 use std::path::PathBuf;
 
-use serde_json::json;
-
-use super::Options;
-use super::source::open_table;
-use crate::layers::Stream;
-use crate::output::Output;
-use crate::table::VERSION;
-use crate::text::grouped;
-use crate::{Result, Table};
+use super::{Session, tell};
+use crate::Result;
 
 /// Describe a table, finished or partial, without decoding it
 #[derive(clap::Args)]
@@ -21,33 +14,15 @@ pub(super) struct Info {
 }
 
 impl Info {
-    pub fn run(self, options: &Options) -> Result<()> {
-        let table = open_table(&self.table, options, Table::open_any)?;
-        let last_layer = (table.next_layer() > table.first_layer()).then(|| table.next_layer() - 1);
-        let digest = table.is_complete().then(|| table.digest().to_string());
+    pub fn run(self, session: &Session) -> Result<()> {
+        let info = crate::info(&self.table, &session.options)?;
         if self.json {
-            return Output::print(json!({
-                "game": table.game().to_string(),
-                "board": table.board().bounds(),
-                "positions": table.positions(),
-                "complete": table.is_complete(),
-                "last_layer": last_layer,
-                "format_version": VERSION,
-                "digest": digest,
-            }));
+            return session.print(info.to_json());
         }
-        let complete = match last_layer {
-            _ if table.is_complete() => "yes".into(),
-            Some(a) => format!("no: partial, whole up to a = {a}; `solve --resume` finishes it"),
-            None => "no: partial, with no whole layer; `solve --resume` finishes it".into(),
-        };
-        Output::print(format_args!(
-            "game:           {}\nboard:          {}\npositions:      {}\ncomplete:       {complete}\n\
-             format_version: {VERSION}\ndigest:         {}",
-            table.game(),
-            table.board(),
-            grouped(table.positions()),
-            digest.as_deref().unwrap_or("none")
-        ))
+        session.print(&info)?;
+        if info.digest.is_none() {
+            tell("note: `solve --resume` finishes it");
+        }
+        Ok(())
     }
 }

@@ -1,28 +1,30 @@
-//! The command line: a file for each command.
+//! The command line: a file for each command, which parses, calls the library and prints.
 
 mod analyze;
+mod census;
 mod claims;
 mod count;
 mod export;
 mod info;
-mod layers;
 mod oeis;
 mod openings;
 mod options;
 mod periods;
+mod process;
 mod progress;
 mod query;
 mod solve;
-mod source;
 mod verify;
 
-use std::io::{self, Write};
+use std::fmt::Display;
+use std::io::{ErrorKind, IsTerminal, stdout};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use options::Options;
+use options::Common;
+use progress::tell;
 
-use crate::{Error, Result, limits};
+use crate::{Error, Options, Output, Result};
 
 /// Finds, stores and verifies the losing positions (P-positions) of Chomp and related games.
 ///
@@ -34,14 +36,14 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    options: Options,
+    common: Common,
 }
 
 #[derive(Subcommand)]
 enum Command {
     Solve(solve::Solve),
     Count(count::Count),
-    Layers(layers::Census),
+    Layers(census::Census),
     Info(info::Info),
     Export(export::Export),
     Oeis(oeis::Oeis),
@@ -55,42 +57,113 @@ enum Command {
 
 /// Runs the `chomptab` command on this process's arguments.
 pub fn run_command_line() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
-    limits::survive_file_size_limit();
-    match run(command, &options) {
+    let Cli { command, common } = Cli::parse();
+    process::prepare();
+    match run(command, &common) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
-        Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => {
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            tell(format_args!("error: {error}"));
-            ExitCode::from(if matches!(error, Error::Invalid(_)) { 2 } else { 1 })
+            tell(format_args!("error: {}", explain(&error)));
+            ExitCode::from(if error.is_wrong_call() { 2 } else { 1 })
         }
     }
 }
 
 /// Says whether all was well; a command that says not has already said why.
-fn run(command: Command, options: &Options) -> Result<bool> {
-    options.start_threads()?;
+fn run(command: Command, common: &Common) -> Result<bool> {
+    let threads = common.threads.map_or(0, usize::from);
+    if let Err(error) = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global() {
+        tell(format_args!(
+            "error: cannot start the threads: {error}; ask for fewer with --threads"
+        ));
+        return Ok(false);
+    }
+    let session = &Session { options: common.options(), quiet: common.quiet };
     match command {
-        Command::Solve(command) => command.run(options)?,
-        Command::Count(command) => command.run(options)?,
-        Command::Layers(command) => command.run(options)?,
-        Command::Info(command) => command.run(options)?,
-        Command::Export(command) => command.run(options)?,
-        Command::Oeis(command) => command.run(options)?,
-        Command::Query(command) => return command.run(options),
-        Command::Verify(command) => return command.run(options),
-        Command::Openings(command) => command.run(options)?,
-        Command::Periods(command) => command.run(options)?,
-        Command::Analyze(command) => command.run(options)?,
-        Command::Claims(command) => command.run(options)?,
+        Command::Solve(command) => command.run(session)?,
+        Command::Count(command) => command.run(session)?,
+        Command::Layers(command) => command.run(session)?,
+        Command::Info(command) => command.run(session)?,
+        Command::Export(command) => command.run(session)?,
+        Command::Oeis(command) => command.run(session)?,
+        Command::Query(command) => return command.run(session),
+        Command::Verify(command) => return command.run(session),
+        Command::Openings(command) => command.run(session)?,
+        Command::Periods(command) => command.run(session)?,
+        Command::Analyze(command) => command.run(session)?,
+        Command::Claims(command) => command.run(session)?,
     }
     Ok(true)
 }
 
-/// A line on standard error. Unlike `eprintln!`, it does not panic if that is closed.
-fn tell(message: impl std::fmt::Display) {
-    _ = writeln!(io::stderr(), "{message}");
+/// What a command runs in.
+struct Session {
+    options: Options,
+    quiet: bool,
+}
+
+impl Session {
+    /// Runs an operation with its progress shown.
+    fn work<T>(&self, operation: impl FnOnce(&Options) -> T) -> T {
+        self.showing(true, || operation(&self.options))
+    }
+
+    /// The same for one that prints as it goes, which a bar on the same terminal would garble.
+    fn stream(&self, operation: impl FnOnce(&Options, &mut Output) -> Result<()>) -> Result<()> {
+        let mut out = Output::stdout();
+        self.showing(!stdout().is_terminal(), || operation(&self.options, &mut out))?;
+        out.finish()
+    }
+
+    fn showing<T>(&self, may_draw: bool, work: impl FnOnce() -> T) -> T {
+        if self.quiet { work() } else { progress::showing(&self.options.watch, may_draw, work) }
+    }
+
+    fn print(&self, text: impl Display) -> Result<()> {
+        let mut out = Output::stdout();
+        out.line(text)?;
+        out.finish()
+    }
+}
+
+fn note(text: impl Display) {
+    tell(format_args!("note: {text}"));
+}
+
+/// An error's message, with the way out that the command line offers.
+fn explain(error: &Error) -> String {
+    let is_full = |kind| {
+        matches!(kind, ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge)
+    };
+    let way_out = match error {
+        Error::Io { path, source, .. } if is_full(source.kind()) => match path.extension() {
+            Some(extension) if extension == "partial" => {
+                "; make room, and go on from the finished layers with `solve --resume`"
+            }
+            _ => "; make room and run again",
+        },
+        Error::Io { action, .. } if action.contains("temporary") => "; TMPDIR names another folder",
+        Error::NotATable(_) => "; `chomptab solve` writes one",
+        Error::Partial(_) => {
+            "; `chomptab info` says how far it reaches, `solve --resume` finishes it and \
+             `solve --force` starts again"
+        }
+        Error::Exists(_) => "; choose another name, or pass --force to replace it",
+        Error::NoRoom { threads: Some(_), .. } => {
+            " (--threads asks for fewer; --ignore-limits tries anyway)"
+        }
+        Error::NoRoom { .. } => " (--ignore-limits tries anyway)",
+        Error::NoThreads { .. } => "; ask for fewer with --threads",
+        Error::OtherGame { .. } => "; correct --game, or leave it out",
+        Error::OtherBoard { .. } => "; leave out --board",
+        Error::NotResumable { .. } => {
+            "; choose another name, or replace it with --force and no --resume"
+        }
+        Error::BFile(_) => "; `chomptab oeis ID --check FILE` checks one",
+        _ => "",
+    };
+    format!("{error}{way_out}")
 }

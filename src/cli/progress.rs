@@ -1,89 +1,73 @@
-//! Progress on standard error: a bar on a terminal, a plain line now and then in a log.
+//! Progress on standard error: a bar on a terminal, a plain line now and then anywhere else.
 
-use std::io::{self, IsTerminal};
-use std::sync::{Arc, Mutex};
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::Mutex;
+use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
-use super::{Options, tell};
-use crate::Solver;
-use crate::layers::lock;
-use crate::text::grouped;
+use crate::{Progress, Watch};
 
 const STEPS: f64 = 1000.0;
 const DRAW_EVERY: Duration = Duration::from_millis(200);
-const LOG_EVERY: Duration = Duration::from_secs(10);
-const SETTLED: Duration = Duration::from_secs(60);
+const FIRST_LINE: Duration = Duration::from_secs(3);
+const LINE_EVERY: Duration = Duration::from_secs(10);
 
-#[derive(Clone)]
-pub(super) struct Progress(Option<Arc<Mutex<State>>>);
+/// The bar that is on the terminal, which a message must not garble.
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
-struct State {
-    bar: Option<ProgressBar>,
-    started: Instant,
-    shown: Duration,
-    done: f64,
-    positions: u64,
+/// A line on standard error. Unlike `eprintln!`, it does not panic if that is closed.
+pub(super) fn tell(message: impl Display) {
+    let write = || _ = writeln!(io::stderr(), "{message}");
+    match BAR.lock().ok().and_then(|bar| bar.clone()) {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
 }
 
-impl Progress {
-    /// `prints_meanwhile` says that data goes to standard output as the work proceeds, which a
-    /// bar on the same terminal would garble.
-    pub fn new(options: &Options, prints_meanwhile: bool) -> Self {
-        let on_terminal = io::stderr().is_terminal();
-        if options.quiet || on_terminal && prints_meanwhile && io::stdout().is_terminal() {
-            return Self(None);
-        }
+/// Shows what `watch` sees while `work` runs. Without `may_draw`, it is always by lines.
+pub(super) fn showing<T>(watch: &Watch, may_draw: bool, work: impl FnOnce() -> T) -> T {
+    let (running, ended) = channel::<()>();
+    let show = move || {
         let style = ProgressStyle::with_template("{wide_bar} {msg}").expect("a valid template");
-        let bar = on_terminal.then(|| ProgressBar::new(STEPS as u64).with_style(style));
-        let state =
-            State { bar, started: Instant::now(), shown: Duration::ZERO, done: 0.0, positions: 0 };
-        Self(Some(Arc::new(Mutex::new(state))))
-    }
-
-    /// Notes `positions` more P-positions, and that the share `done` of the work is done.
-    pub fn advance(&self, done: f64, positions: u64) {
-        let Some(state) = &self.0 else { return };
-        let state = &mut *lock(state);
-        (state.done, state.positions) = (state.done.max(done), state.positions + positions);
-        let elapsed = state.started.elapsed();
-        if elapsed < state.shown + if state.bar.is_some() { DRAW_EVERY } else { LOG_EVERY } {
-            return;
-        }
-        state.shown = elapsed;
-        let left =
-            Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - state.done) / state.done);
-        // The first moments go on touching memory, and say little of the rest.
-        let left = left.ok().filter(|_| state.done >= 0.01 || elapsed >= SETTLED);
-        let message = format!(
-            "{:.1}%, {} positions, {}/s, {} left",
-            100.0 * state.done,
-            grouped(state.positions),
-            grouped((state.positions as f64 / elapsed.as_secs_f64()) as u64),
-            left.map_or("unknown time".into(), |left| HumanDuration(
-                left.min(Duration::from_secs(1 << 40))
-            )
-            .to_string())
-        );
-        match &state.bar {
-            Some(bar) => {
-                bar.set_position((state.done * STEPS) as u64);
-                bar.set_message(message);
+        let bar = ProgressBar::new(STEPS as u64).with_style(style);
+        // It is hidden in a log, and on a terminal that cannot redraw a line.
+        let bar = Some(bar).filter(|bar| may_draw && !bar.is_hidden());
+        let mut next_line = Instant::now() + FIRST_LINE;
+        while ended.recv_timeout(DRAW_EVERY) == Err(RecvTimeoutError::Timeout) {
+            // Between stages there is nothing to show: `query` may be waiting for a person.
+            let Some(progress) = watch.progress() else { continue };
+            if let Some(bar) = &bar {
+                _ = BAR.lock().map(|mut shown| shown.replace(bar.clone()));
+                bar.set_position((progress.done * STEPS) as u64);
+                bar.set_message(describe(progress));
+            } else if Instant::now() >= next_line {
+                tell(describe(progress));
+                next_line = Instant::now() + LINE_EVERY;
             }
-            None => tell(message),
         }
-    }
-
-    /// `solver`, reporting here.
-    pub fn follow(&self, solver: &Solver) -> Solver {
-        let progress = self.clone();
-        solver.clone().with_progress(move |done, positions| progress.advance(done, positions))
-    }
-
-    pub fn clear(&self) {
-        if let Some(bar) = self.0.as_ref().and_then(|state| lock(state).bar.clone()) {
+        if let Some(bar) = BAR.lock().ok().and_then(|mut bar| bar.take()) {
             bar.finish_and_clear();
         }
-    }
+    };
+    std::thread::scope(|scope| {
+        // Without a thread to show progress, the work goes on unseen.
+        _ = std::thread::Builder::new().spawn_scoped(scope, show);
+        let _running = running;
+        work()
+    })
+}
+
+fn describe(progress: Progress) -> String {
+    let rate = progress.positions as f64 / progress.elapsed.as_secs_f64();
+    let left = progress.time_left().map(|left| HumanDuration(left).to_string());
+    format!(
+        "{:.1}%, {} positions, {}/s, {} left",
+        100.0 * progress.done,
+        HumanCount(progress.positions),
+        HumanCount(rate as u64),
+        left.as_deref().unwrap_or("unknown time")
+    )
 }

@@ -3,17 +3,37 @@
 
 use super::sieve::Sieve;
 use super::{Engine, Kernel, Solver, retrograde};
-use crate::board::tuples;
-use crate::{Board, Ruleset};
+use crate::model::{Board, Ruleset, tuples};
+use crate::stream::Layers;
+use crate::tuning::retrograde::SAMPLE;
 
-/// What the program takes before it solves anything, and what each thread adds.
+/// What the program takes before it solves anything.
 const BASE_MEMORY: f64 = 6e6;
-const THREAD_MEMORY: f64 = 0.5e6;
+
+/// A job as it would run on some number of threads.
+pub(crate) struct Estimate {
+    pub solver: Solver,
+    pub threads: usize,
+    /// About how many P-positions there are, erring high.
+    pub positions: f64,
+    /// The same in the largest layer.
+    pub largest_layer: f64,
+}
 
 impl Solver {
-    /// About how many P-positions there are, erring high.
-    pub(crate) fn positions(&self) -> f64 {
-        let bounds = self.board.bounds();
+    pub(crate) fn estimate(&self, threads: usize) -> Estimate {
+        let core = self.core();
+        let share = core.sampled_share();
+        let up_to = |a| core.positions(&core.board.clipped(a), share);
+        let positions = up_to(core.board.length());
+        // On a slice the layers after the second row's bound only shrink.
+        let a = core.board.bounds().get(1).map_or(1, |&b| b.max(1));
+        let largest_layer = (up_to(a) - up_to(a - 1)).max(positions / core.board.length() as f64);
+        Estimate { solver: self.clone(), threads, positions, largest_layer }
+    }
+
+    fn positions(&self, board: &Board, share: f64) -> f64 {
+        let bounds = board.bounds();
         match self.game {
             Ruleset::Chomp => {
                 // All rows but the last extend to at most one P-position, and so do all but the
@@ -26,48 +46,72 @@ impl Solver {
                 let terminal = tuples(&[k.min(bounds[0]), (k / 2).min(bounds[1])]);
                 terminal + bounds[1] as f64
             }
-            _ => tuples(bounds) / 2.0,
+            _ => share * tuples(bounds),
         }
+    }
+
+    /// In the games of single tokens, the share of positions that are P runs from under a
+    /// thousandth to all, by rules and board. So a small board of the same shape is solved.
+    fn sampled_share(&self) -> f64 {
+        let bounds = self.board.bounds();
+        if matches!(self.game, Ruleset::Chomp | Ruleset::Wythoff(_)) || tuples(bounds) <= SAMPLE {
+            return 1.0;
+        }
+        // Parity decides much in these games, and is kept.
+        let scaled = |length: u64| -> Vec<u64> {
+            let scale = |&bound: &u64| {
+                let scaled = (bound * length).div_ceil(bounds[0]).max(bound.min(2));
+                (scaled + (scaled + bound) % 2).min(bound)
+            };
+            let mut scaled: Vec<_> = bounds.iter().map(scale).collect();
+            scaled.sort_unstable_by(|x, y| y.cmp(x));
+            scaled
+        };
+        let mut length = bounds[0].min(SAMPLE as u64);
+        while length > 1 && tuples(&scaled(length)) > SAMPLE {
+            length = length * 7 / 8;
+        }
+        let small = scaled(length);
+        let count = Board::new(&small).and_then(|small| self.on(small).count());
+        count.map_or(1.0, |count| (1.3 * count as f64 / tuples(&small)).min(1.0))
     }
 
     /// The work, in units of very roughly ten nanoseconds.
     pub(crate) fn work(&self) -> f64 {
+        let board = self.core().board;
         match self.engine {
-            Engine::Sieve(_) => 3.0 * self.positions() + 100.0 * self.board.length() as f64,
-            Engine::Retrograde => self.board.rows() as f64 * tuples(self.board.bounds()),
+            Engine::Sieve(_) => 3.0 * self.positions(&board, 1.0) + 100.0 * board.length() as f64,
+            Engine::Retrograde => board.rows() as f64 * tuples(board.bounds()),
         }
     }
+}
 
-    /// About how many P-positions the largest layer has, erring high.
-    fn largest_layer(&self) -> f64 {
-        // On a slice the layers after the second row's bound only shrink.
-        let a = self.board.bounds().get(1).map_or(1, |&b| b.max(1));
-        let up_to = |a| self.on(self.board.clipped(a)).positions();
-        let added = up_to(a) - up_to(a - 1);
-        added.max(self.positions() / self.board.length() as f64)
+impl Estimate {
+    pub fn board(&self) -> &Board {
+        &self.solver.board
     }
 
     /// The memory of a consumer's results as they wait to merge, at `bytes` for each position.
-    pub(crate) fn layers_in_flight(&self, bytes: f64) -> f64 {
-        let window = match self.engine {
-            Engine::Sieve(_) => Sieve::new(&self.board, Kernel::Portable).lanes().max(2),
+    pub fn layers_in_flight(&self, bytes: f64) -> f64 {
+        let window = match self.solver.engine {
+            Engine::Sieve(_) => {
+                Sieve::new(&self.solver.core().board, Kernel::Portable).lanes().max(2)
+            }
             Engine::Retrograde => 2,
         };
-        let layers = (window * rayon::current_num_threads()) as f64;
-        bytes * (layers * self.largest_layer()).min(self.positions())
+        bytes * ((window * self.threads) as f64 * self.largest_layer).min(self.positions)
     }
 
-    /// The peak memory in bytes, on the current rayon pool.
-    pub(crate) fn memory(&self) -> f64 {
-        let (threads, layer) = (rayon::current_num_threads(), self.largest_layer());
-        let engine = match self.engine {
-            Engine::Sieve(_) => Sieve::memory(&self.board, threads, layer),
+    /// The engine's peak memory in bytes.
+    pub fn memory(&self) -> f64 {
+        let board = self.solver.core().board;
+        let engine = match self.solver.engine {
+            Engine::Sieve(_) => Sieve::memory(&board, self.threads, self.largest_layer),
             Engine::Retrograde => {
-                retrograde::memory(&self.board, threads, self.positions())
-                    + threads as f64 * 8.0 * layer
+                retrograde::memory(&board, self.threads, self.positions, self.largest_layer)
             }
         };
-        BASE_MEMORY + threads as f64 * THREAD_MEMORY + engine
+        BASE_MEMORY + engine
     }
 }
 

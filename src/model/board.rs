@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use crate::error::{Result, invalid};
-use crate::position::{Commas, MAX_ROWS, Packing, Position, Rows};
+use crate::model::{Commas, MAX_ROWS, NO_ROWS, Packing, Position, Result, invalid};
 
 /// Every position that fits inside some row lengths: a full board such as 4 x 500, or a slice
 /// with short lower rows such as `3000,3000,60,60`.
@@ -82,9 +81,14 @@ impl Board {
         Self(self.0.iter().map(|&bound| bound.min(a.max(1))).collect())
     }
 
+    /// This board without its empty rows.
+    pub(crate) fn trimmed(&self) -> Self {
+        Self(self.0.iter().copied().take_while(|&bound| bound > 0).collect())
+    }
+
     /// Visits every position with first row `a`, in lexicographic order.
     pub(crate) fn each_in_layer(&self, a: u64, mut visit: impl FnMut(&[u64])) {
-        let mut room = Rows::default();
+        let mut room = NO_ROWS;
         let rows = &mut room[..self.rows()];
         rows[0] = a;
         loop {

@@ -1,12 +1,16 @@
 //! Everything that can go wrong, with its evidence.
 
+use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
+
+use super::{Board, Ruleset, bytes, printable};
 
 /// The result of any fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a call failed. Each message names the cause and the way out.
+/// Why a call failed. A message names the cause, and leaves any way out that depends on the
+/// interface to the caller.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -14,12 +18,12 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
 
-    /// A job past a stated limit, or one that would not fit in memory or on disk.
+    /// A job past a stated limit.
     #[error("{0}")]
     TooLarge(String),
 
     /// The system refused to read or write.
-    #[error("cannot {action} {}: {source}{}", path.display(), way_out(source, path))]
+    #[error("cannot {action} {}: {source}{}", printable(path), advice(source))]
     Io {
         /// What was being done, such as "read".
         action: &'static str,
@@ -30,13 +34,14 @@ pub enum Error {
     },
 
     /// The file does not start as a table does.
-    #[error("{} is not a chomptab table; `chomptab solve` writes one", .0.display())]
+    #[error("{} is not a chomptab table", printable(.0))]
     NotATable(PathBuf),
 
     /// A table from a later release.
     #[error(
         "{} has format version {found}, newer than the version {supported} this release reads; \
-         upgrade chomptab", path.display()
+         upgrade chomptab",
+        printable(path)
     )]
     NewerVersion {
         /// The table.
@@ -48,7 +53,7 @@ pub enum Error {
     },
 
     /// A table that is cut short or whose bytes have changed.
-    #[error("{} is damaged: {cause}; copy it again, or solve its board anew", path.display())]
+    #[error("{} is damaged: {cause}; copy it again, or solve its board anew", printable(path))]
     Damaged {
         /// The table.
         path: PathBuf,
@@ -57,14 +62,11 @@ pub enum Error {
     },
 
     /// A table whose solve has not ended.
-    #[error(
-        "{} is a partial table, left by a solve that has not ended; `chomptab info` says how far \
-         it reaches, `solve --resume` finishes it and `solve --force` starts again", .0.display()
-    )]
+    #[error("{} is a partial table, left by a solve that has not ended", printable(.0))]
     Partial(PathBuf),
 
     /// A CSV or Parquet file that cannot be read as a list of positions.
-    #[error("{}: {cause}", path.display())]
+    #[error("{}: {cause}", printable(path))]
     Unreadable {
         /// The file.
         path: PathBuf,
@@ -73,44 +75,166 @@ pub enum Error {
     },
 
     /// The output exists, and leave to overwrite it was not given.
-    #[error("{} already exists; choose another name, or pass --force to replace it", .0.display())]
+    #[error("{} already exists", printable(.0))]
     Exists(PathBuf),
 
     /// Another run is writing the same output.
-    #[error("another run is writing {}; wait for it, or choose another name", .0.display())]
+    #[error("another run is writing {}; wait for it, or choose another name", printable(.0))]
     Busy(PathBuf),
 
     /// For a consumer of layers to return once it has seen enough.
     #[error("stopped before the last layer")]
     Stopped,
+
+    /// The run was cancelled through its [`Watch`](crate::Watch).
+    #[error("cancelled")]
+    Cancelled,
+
+    /// A job that would not fit, refused before it starts.
+    #[error(
+        "{job} needs an estimated {} of {resource}, and {} is available{}",
+        bytes(*needed), bytes(*available), what_fits(fits, *threads)
+    )]
+    #[non_exhaustive]
+    NoRoom {
+        /// What was asked for, such as "the board 4x9000".
+        job: String,
+        /// What there is too little of.
+        resource: Resource,
+        /// The estimate, in bytes.
+        needed: f64,
+        /// What the machine can give, in bytes.
+        available: f64,
+        /// The largest part of the board that would fit, as it is written.
+        fits: Option<String>,
+        /// A smaller number of threads on which the whole job would fit.
+        threads: Option<usize>,
+    },
+
+    /// The system would not start the threads.
+    #[error("cannot start {threads} threads: {cause}")]
+    #[non_exhaustive]
+    NoThreads {
+        /// How many were wanted.
+        threads: usize,
+        /// The system's reason.
+        cause: String,
+    },
+
+    /// A table, file or sequence of one game, where another was asked for.
+    #[error("{holder} is about {holds}, not {asked}")]
+    #[non_exhaustive]
+    OtherGame {
+        /// Its name.
+        holder: String,
+        /// Its game.
+        holds: Ruleset,
+        /// The game that was asked for.
+        asked: Ruleset,
+    },
+
+    /// A table of one board, where another was asked for.
+    #[error("{} is a table of the board {holds}, not {asked}", printable(path))]
+    #[non_exhaustive]
+    OtherBoard {
+        /// The table.
+        path: PathBuf,
+        /// Its board.
+        holds: Board,
+        /// The board that was asked for.
+        asked: Board,
+    },
+
+    /// A table that is not the start of the one asked for.
+    #[error(
+        "{} holds {game} on {board}, which cannot be resumed as {asked}: the board must be the \
+         same or only add layers",
+        printable(path)
+    )]
+    #[non_exhaustive]
+    NotResumable {
+        /// The table.
+        path: PathBuf,
+        /// Its game.
+        game: Ruleset,
+        /// Its board.
+        board: Board,
+        /// The game and board that were asked for.
+        asked: String,
+    },
+
+    /// The terms of a sequence, where a list of positions was expected.
+    #[error("{} looks like an OEIS b-file, an index and a term on each line", printable(.0))]
+    BFile(PathBuf),
+}
+
+/// What a job can need too much of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Resource {
+    /// Memory, or address space.
+    Memory,
+    /// Room on the output's disk.
+    Disk,
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Memory => "memory",
+            Self::Disk => "disk",
+        })
+    }
 }
 
 impl Error {
+    /// Whether the fault lies in what was asked for, and not in a file or the machine.
+    pub fn is_wrong_call(&self) -> bool {
+        matches!(
+            self,
+            Self::Invalid(_)
+                | Self::OtherGame { .. }
+                | Self::OtherBoard { .. }
+                | Self::NotResumable { .. }
+        )
+    }
+
+    /// A failure to write to a caller's `Write`. An [`Output`](crate::Output) names itself.
+    pub(crate) fn writing(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::io("write", Path::new("the output")))
+    }
+
     /// For `map_err`: names the file and what was being done to it.
     pub(crate) fn io(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::Io { action, path: path.into(), source }
     }
 }
 
-fn way_out(error: &io::Error, path: &Path) -> &'static str {
+fn what_fits(board: &Option<String>, threads: Option<usize>) -> String {
+    let mut said = String::new();
+    if let Some(threads) = threads {
+        said +=
+            &format!("; it would fit on {threads} thread{}", if threads > 1 { "s" } else { "" });
+    }
+    if let Some(board) = board {
+        said += &format!("; the largest board that would fit is {board}");
+    }
+    said
+}
+
+fn advice(error: &io::Error) -> &'static str {
     use io::ErrorKind::*;
     match error.kind() {
         NotFound | NotADirectory => "; check the name, and that its folder exists",
         IsADirectory => "; name a file, not a folder",
         PermissionDenied | ReadOnlyFilesystem => "; check its permissions, or use another folder",
         AlreadyExists => "; choose another name",
-        StorageFull | QuotaExceeded | FileTooLarge => match path.extension() {
-            Some(extension) if extension == "partial" => {
-                "; make room, and go on from the finished layers with `solve --resume`"
-            }
-            _ => "; make room and run again",
-        },
         _ => "",
     }
 }
 
 /// Returns [`Error::Invalid`] with a formatted message.
 macro_rules! invalid {
-    ($($message:tt)*) => { return Err($crate::Error::Invalid(format!($($message)*))) };
+    ($($message:tt)*) => { return Err($crate::model::Error::Invalid(format!($($message)*))) };
 }
 pub(crate) use invalid;

@@ -1,16 +1,13 @@
-//! `--where a=10..20,d=0`: a range for each row.
+//! Conditions such as `a=10..20,d=0`: a range for each row.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::error::invalid;
-use crate::position::row_name;
-use crate::text::{parse_number, quote};
-use crate::{Board, Layer, Position, Result};
+use crate::model::{Board, Result, invalid, parse_number, quote, row_name};
 
 const ANY: RangeInclusive<u64> = 0..=u64::MAX;
 
+#[derive(Clone)]
 pub(crate) struct Filter(Vec<RangeInclusive<u64>>);
 
 impl Filter {
@@ -19,11 +16,10 @@ impl Filter {
         let mut ranges = vec![ANY; rows];
         for condition in conditions.iter().flat_map(|list| list.split(',')) {
             let (name, range) = condition.split_once('=').unwrap_or_default();
-            let is_named =
-                |&row: &usize| name.trim().eq_ignore_ascii_case(&row_name(row).to_string());
+            let is_named = |&row: &usize| name.trim().eq_ignore_ascii_case(&row_name(row));
             let Some(row) = (0..rows).find(is_named) else {
                 invalid!(
-                    "--where {}: write a row from a to {}, then a value or a range, as in a=10..20,b=0",
+                    "the condition {}: write a row from a to {}, then a value or a range, as in a=10..20,b=0",
                     quote(condition),
                     row_name(rows - 1)
                 );
@@ -39,7 +35,7 @@ impl Filter {
             };
             if low > high {
                 invalid!(
-                    "--where {}: the range is empty; write the lower end first",
+                    "the condition {}: the range is empty; write the lower end first",
                     quote(condition)
                 );
             }
@@ -65,14 +61,8 @@ impl Filter {
         self.0.iter().all(|range| *range == ANY)
     }
 
-    pub fn apply<'a>(&self, layer: Layer<'a>) -> Cow<'a, [Position]> {
-        if self.is_everything() {
-            return layer.positions.into();
-        }
-        let passes = |&position: &Position| {
-            layer.packing.unpack(position).zip(&self.0).all(|(x, range)| range.contains(&x))
-        };
-        layer.positions.iter().copied().filter(passes).collect()
+    pub fn passes(&self, rows: impl IntoIterator<Item = u64>) -> bool {
+        rows.into_iter().zip(&self.0).all(|(length, range)| range.contains(&length))
     }
 }
 

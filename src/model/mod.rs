@@ -1,15 +1,24 @@
-//! What people type, save and read.
+//! Rules and words: positions, boards, games and formulas, and how people write them. Nothing here
+//! knows of files, threads or terminals.
 
-mod lines;
+mod board;
+pub mod closed_form;
+mod error;
+mod filter;
+mod game;
+mod notation;
 mod number;
-mod tuple;
+mod position;
 
-pub(crate) use lines::{Lines, uncommented};
-pub(crate) use number::{bytes, grouped, parse_number};
-pub(crate) use tuple::{is_tuple, parse_board, parse_position};
-
-/// Users' text for a message: quoted, escaped and kept short.
-pub(crate) fn quote(text: &str) -> String {
-    let shown: String = text.chars().take(40).collect();
-    format!("{shown:?}{}", if shown.len() < text.len() { "..." } else { "" })
-}
+pub use board::Board;
+pub(crate) use board::tuples;
+pub(crate) use error::invalid;
+pub use error::{Error, Resource, Result};
+pub(crate) use filter::Filter;
+pub(crate) use game::{Chomp, Oooooob, SlowNim, Wythoff, with_rules};
+pub use game::{Game, Ruleset, Version, Wanted};
+pub(crate) use notation::{is_tuple, parse_tuple, to_position};
+pub use number::parse_number;
+pub(crate) use number::{bytes, grouped, printable, quote};
+pub use position::{Bite, Outcome, Packing, Position};
+pub(crate) use position::{Commas, MAX_ROWS, NO_ROWS, Rows, row_name, row_names};

@@ -1,71 +1,104 @@
 //! Boards and positions, as people type them.
 
 use super::{parse_number, quote};
-use crate::error::{Result, invalid};
-use crate::position::{Commas, MAX_ROWS};
-use crate::{Board, Ruleset};
+use crate::model::{Board, Commas, MAX_ROWS, Result, Ruleset, invalid};
 
-/// Reads `10,7,5,2`, `(10, 7, 5, 2)`, `[10 7 5 2]` or `4x9`. A lone number is `bare_rows` rows.
-fn parse_tuple(text: &str, bare_rows: usize) -> Result<Vec<u64>> {
+/// Reads `10,7,5,2`, `(10, 7, 5, 2)`, `[10 7 5 2]`, `4x9`, `6^5,5^7` or `3+2+2+1`.
+pub(crate) fn parse_tuple(text: &str) -> Result<Vec<u64>> {
     let mut inner = text.trim();
     for (open, close) in [('"', '"'), ('\'', '\''), ('(', ')'), ('[', ']'), ('{', '}')] {
         let peeled = inner.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
         inner = peeled.map_or(inner, str::trim);
     }
-    let too_many = |rows: u64| invalid!("the limit is 1 to {MAX_ROWS} rows or piles, not {rows}");
+    let mut lengths = Vec::new();
     if let Some((rows, length)) = inner.split_once(['x', 'X', '×'])
         && let Ok(rows) = parse_number(rows)
     {
-        return match (1..=MAX_ROWS as u64).contains(&rows) {
-            true => Ok(vec![parse_number(length)?; rows as usize]),
-            false => too_many(rows),
-        };
+        repeat(&mut lengths, parse_number(length)?, rows)?;
+        return Ok(lengths);
     }
-    let mut lengths = Vec::new();
     for field in inner.trim_end_matches([',', ';']).split([',', ';']) {
-        if field.trim().is_empty() {
+        let terms = terms(field);
+        if terms.is_empty() || field.trim_end().ends_with('+') {
             invalid!("a number is missing in {}", quote(text));
         }
-        for number in field.split_whitespace() {
+        for term in terms {
             // `1,000` would otherwise pass for two rows.
-            if number == "000" && !lengths.is_empty() {
+            if term == "000" && !lengths.is_empty() {
                 invalid!("{} is ambiguous; write thousands without a separator", quote(text));
             }
-            lengths.push(parse_number(number.trim_matches('"'))?);
+            let term = term.trim_matches('"');
+            let (length, rows) = term.split_once('^').unwrap_or((term, "1"));
+            let rows = parse_number(rows.trim_matches(['{', '}']))?;
+            repeat(&mut lengths, parse_number(length)?, rows)?;
         }
     }
-    match lengths[..] {
-        [length] => Ok(vec![length; bare_rows]),
-        _ if lengths.len() > MAX_ROWS => too_many(lengths.len() as u64),
-        _ => Ok(lengths),
+    Ok(lengths)
+}
+
+/// Splits at spaces, and at each plus sign that is not an exponent's.
+fn terms(field: &str) -> Vec<&str> {
+    let mut before = ' ';
+    let separates = |mark: char| {
+        let is_sum = mark == '+' && !matches!(before, 'e' | 'E');
+        before = mark;
+        is_sum || mark.is_whitespace()
+    };
+    field.split(separates).filter(|term| !term.is_empty()).collect()
+}
+
+fn repeat(lengths: &mut Vec<u64>, length: u64, rows: u64) -> Result<()> {
+    let all = rows.saturating_add(lengths.len() as u64);
+    if rows == 0 || all > MAX_ROWS as u64 {
+        let refused = if rows == 0 { 0 } else { all };
+        invalid!("the limit is 1 to {MAX_ROWS} rows or piles, not {refused}");
     }
+    lengths.resize(all as usize, length);
+    Ok(())
 }
 
 /// Whether `text` is written like a board or a position, valid or not.
 pub(crate) fn is_tuple(text: &str) -> bool {
-    parse_tuple(text, 1).is_ok()
+    parse_tuple(text).is_ok()
 }
 
-/// Reads a board of `game`. A bare number means four rows of Chomp, or Wythoff's two piles.
-pub(crate) fn parse_board(text: &str, game: &Ruleset) -> Result<Board> {
-    let bare_rows = match game {
-        Ruleset::Chomp => 4,
-        Ruleset::Wythoff(_) => 2,
-        _ => 0,
-    };
-    let bounds = parse_tuple(text, bare_rows)?;
-    if bounds.is_empty() {
-        invalid!("a board of {game} needs its number of piles, as in 5x{}", text.trim());
+impl Ruleset {
+    /// Reads a board of this game: `5x200`, or a slice such as `3000,3000,60,60`. A bare number
+    /// means four rows of Chomp, or Wythoff's two piles.
+    ///
+    /// # Errors
+    /// If it is no board, or not one that the game can be played on.
+    pub fn parse_board(&self, text: &str) -> Result<Board> {
+        let mut bounds = parse_tuple(text)?;
+        if bounds.len() == 1 && !text.contains(['x', 'X', '×', '^']) {
+            let rows = match self {
+                Self::Chomp => 4,
+                Self::Wythoff(_) => 2,
+                _ => {
+                    invalid!("a board of {self} needs its number of piles, as in 5x{}", text.trim())
+                }
+            };
+            bounds = vec![bounds[0]; rows];
+        }
+        let board = Board::new(&bounds)?;
+        self.check_rows(board.rows())?;
+        Ok(board)
     }
-    let board = Board::new(&bounds)?;
-    game.check_rows(board.rows())?;
-    Ok(board)
+
+    /// Reads a position of this game, of any size: `10,7,5,2`, `(10, 7, 5, 2)`, `[10 7 5 2]`,
+    /// `4x9`, `6^5,5^7` or `3+2+2+1`. Piles come in any order, and are sorted.
+    ///
+    /// # Errors
+    /// If it is no position, as when the rows of Chomp rise.
+    pub fn parse_position(&self, text: &str) -> Result<Vec<u64>> {
+        to_position(parse_tuple(text)?, self)
+    }
 }
 
-/// Reads a position of `game`, of any size. Piles come in any order; the rows of Chomp do not.
-pub(crate) fn parse_position(text: &str, game: &Ruleset) -> Result<Vec<u64>> {
-    let mut rows = parse_tuple(text, 1)?;
+/// Checks lengths as a position of `game`, and sorts them if they are piles.
+pub(crate) fn to_position(mut rows: Vec<u64>, game: &Ruleset) -> Result<Vec<u64>> {
     match game {
+        _ if rows.is_empty() => invalid!("a position has at least one row"),
         Ruleset::Chomp if !rows.iter().rev().is_sorted() => {
             invalid!("the rows of {} rise; in Chomp the longest comes first", Commas(&rows))
         }
@@ -87,15 +120,17 @@ mod tests {
 
     #[test]
     fn reads_positions_as_typed() {
-        let read = |text| parse_position(text, &Ruleset::Chomp);
+        let read = |text| Ruleset::Chomp.parse_position(text);
         for text in ["10,7,5,2", "(10, 7, 5, 2)", "[10 7 5 2]", "10\t7\t5\t2\r", "10;7;5;2;"] {
             assert_eq!(read(text).unwrap(), [10, 7, 5, 2], "{text}");
         }
         assert_eq!(read("4 × 9").unwrap(), [9; 4]);
+        assert_eq!(read("6^2,5^3").unwrap(), [6, 6, 5, 5, 5]);
+        assert_eq!(read("3 + 2+2+1.0e+00").unwrap(), [3, 2, 2, 1]);
         assert_eq!(read("7").unwrap(), [7]);
-        for bad in ["", "()", "3,4", "0,0", "5,,2", "(5,2", "17x2", "0x5", "1,000", "5^7"] {
+        for bad in ["", "()", "3,4", "0,0", "5,,2", "(5,2", "17x2", "0x5", "1,000", "5^0", "3+"] {
             assert!(read(bad).is_err(), "{bad}");
         }
-        assert_eq!(parse_position("3 5", &Ruleset::Wythoff(0)).unwrap(), [5, 3]);
+        assert_eq!(Ruleset::Wythoff(0).parse_position("3 5").unwrap(), [5, 3]);
     }
 }

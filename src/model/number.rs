@@ -1,10 +1,12 @@
-//! Whole numbers, as people and their programs write them.
+//! Numbers as people and their programs write them, and numbers and text as messages show them.
 
-use super::quote;
-use crate::error::{Result, invalid};
+use crate::model::{Result, invalid};
 
 /// Reads `3`, `+3`, `3.0`, `3.0e+00`, `1e15` or `10_000`, exactly.
-pub(crate) fn parse_number(text: &str) -> Result<u64> {
+///
+/// # Errors
+/// Unless it is a whole number from 0 to 2^64 - 1.
+pub fn parse_number(text: &str) -> Result<u64> {
     if let Ok(plain) = text.parse() {
         return Ok(plain);
     }
@@ -37,7 +39,10 @@ pub(crate) fn parse_number(text: &str) -> Result<u64> {
 
 /// `4316097` as `4,316,097`.
 pub(crate) fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
 }
 
 /// A size in decimal units: `21.7 GB`.
@@ -47,6 +52,25 @@ pub(crate) fn bytes(size: f64) -> String {
         Some((unit, name)) => format!("{:.1} {name}", size / unit),
         None => format!("{size:.0} bytes"),
     }
+}
+
+/// Users' text for a message: quoted, escaped and kept short.
+pub(crate) fn quote(text: &str) -> String {
+    let shown: String = text.chars().take(40).collect();
+    format!("{shown:?}{}", if shown.len() < text.len() { "..." } else { "" })
+}
+
+/// A file's name for a message, with control characters escaped so that no terminal obeys them.
+pub(crate) fn printable(path: &std::path::Path) -> String {
+    let mut shown = String::new();
+    for mark in path.to_string_lossy().chars() {
+        if mark.is_control() {
+            shown.extend(mark.escape_default());
+        } else {
+            shown.push(mark);
+        }
+    }
+    shown
 }
 
 #[cfg(test)]

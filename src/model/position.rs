@@ -7,6 +7,7 @@ pub(crate) const MAX_ROWS: usize = 16;
 
 /// Room to unpack any position on the stack.
 pub(crate) type Rows = [u64; MAX_ROWS];
+pub(crate) const NO_ROWS: Rows = [0; MAX_ROWS];
 
 /// Non-increasing row lengths in one `u64`. Integer order is lexicographic order.
 ///
@@ -75,6 +76,14 @@ impl Packing {
         &room[..self.rows]
     }
 
+    /// The same positions in another packing, which has room for their non-empty rows.
+    pub(crate) fn repack(self, positions: &[Position], other: Self) -> Vec<Position> {
+        let rows = self.rows.min(other.rows);
+        let mut room = NO_ROWS;
+        let repack = |&position| other.pack(&self.unpack_into(position, &mut room)[..rows]);
+        positions.iter().map(repack).collect()
+    }
+
     /// The width of a field.
     pub(crate) fn bits(self) -> u32 {
         self.bits
@@ -92,14 +101,16 @@ impl Packing {
     }
 }
 
-/// The name of a row: a, b, c, ...
-pub(crate) fn row_name(row: usize) -> char {
-    char::from(b'a' + row as u8)
+/// The name of a row: a, b, ..., z, aa, ab, ...
+pub(crate) fn row_name(row: usize) -> String {
+    let mut name = if row < 26 { String::new() } else { row_name(row / 26 - 1) };
+    name.push(char::from(b'a' + (row % 26) as u8));
+    name
 }
 
 /// The names of some rows, as a CSV header.
 pub(crate) fn row_names(rows: std::ops::Range<usize>) -> String {
-    rows.map(|row| row_name(row).to_string()).collect::<Vec<_>>().join(",")
+    rows.map(row_name).collect::<Vec<_>>().join(",")
 }
 
 /// Shows lengths as people write them: `10,7,5,2`.
@@ -114,16 +125,39 @@ impl fmt::Display for Commas<'_> {
     }
 }
 
-/// A square of the Chomp bar, row and column counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-pub(crate) struct Bite {
+/// Who wins a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Outcome {
+    /// The previous player: whoever is to move loses.
+    P,
+    /// The next player.
+    N,
+}
+
+impl Outcome {
+    pub(crate) fn of(is_p: bool) -> Self {
+        if is_p { Self::P } else { Self::N }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+/// A move of Chomp, named by the square that it bites.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Bite {
+    /// Counted from 1, the poisoned square's row.
     pub row: usize,
+    /// Counted from 1, the poisoned square's column.
     pub column: u64,
 }
 
 impl Bite {
     /// The bite that takes `from` to `to`, if there is one.
-    pub fn between(from: &[u64], to: &[u64]) -> Option<Self> {
+    pub(crate) fn between(from: &[u64], to: &[u64]) -> Option<Self> {
         let row = from.iter().zip(to).position(|(before, after)| before != after)?;
         let mut lower = from[row..].iter().zip(&to[row..]);
         lower

@@ -1,97 +1,166 @@
-//! Where a command's layers come from: a table, or a board solved on the fly.
+//! Where an operation's layers come from: a table, or a board solved on the fly.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 
 use super::Options;
-use super::progress::Progress;
-use crate::error::invalid;
-use crate::layers::{Layer, Sink, Stream, Watched};
-use crate::table::partial_path;
-use crate::text::{is_tuple, parse_board};
-use crate::{Board, Result, Ruleset, Solver, Table};
+use super::options::check;
+use crate::engine::{Estimate, Solver};
+use crate::model::{Board, Error, Result, Ruleset, invalid, is_tuple, printable};
+use crate::stream::{Layers, Sink, Stream, Watched};
+use crate::table::{Table, partial_path};
 
-pub(super) enum Source {
-    Table(Table),
-    Board(Solver),
+/// A table, or a game on a board, which is solved on the fly and needs no disk.
+#[derive(Clone, Debug)]
+pub struct Source {
+    game: Ruleset,
+    /// Of a partial table, as far as its layers are whole.
+    pub(super) board: Board,
+    pub(super) table: Option<Arc<Table>>,
 }
 
 impl Source {
-    /// What is written like a board is one, even if a file has that name.
-    pub fn open(name: &Path, options: &Options) -> Result<Self> {
-        Self::open_with(name, options, |path| Table::open(path))
+    /// A game on a board.
+    pub fn new(game: Ruleset, board: Board) -> Self {
+        Self { game, board, table: None }
     }
 
-    pub fn open_with(
-        name: &Path,
-        options: &Options,
-        open: fn(&Path) -> Result<Table>,
-    ) -> Result<Self> {
+    /// A board of the options' game if `name` is written like one, even if a file has that name;
+    /// else the table there.
+    ///
+    /// # Errors
+    /// If it is neither, or the table cannot be opened or is of another game.
+    pub fn open(name: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        Self::open_with(name.as_ref(), options, |path| Table::open(path))
+    }
+
+    /// As [`Source::open`], but a partial table serves as the board of its whole layers.
+    ///
+    /// # Errors
+    /// As for [`Source::open`], and if no layer is whole.
+    pub fn open_partial(name: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        Self::open_with(name.as_ref(), options, Table::open_any)
+    }
+
+    fn open_with(name: &Path, options: &Options, open: fn(&Path) -> Result<Table>) -> Result<Self> {
         let text = name.to_string_lossy();
-        let board = parse_board(&text, &options.game());
+        let game = options.game();
+        let board = game.parse_board(&text);
         if is_tuple(&text) {
-            return Ok(Self::Board(options.solver(board?)?));
+            return Ok(Self::new(game, board?));
         }
-        if let (Err(why), false) =
-            (board, name.exists() || partial_path(name).exists() || looks_like_a_path(&text))
-        {
+        let is_file = name.exists() || partial_path(name).exists() || looks_like_a_path(&text);
+        if let (Err(why), false) = (board, is_file) {
             invalid!("no file has this name, and it is no board: {why}");
         }
-        open_table(name, options, open).map(Self::Table)
+        let table = open_table_with(name, options, open)?;
+        if table.next_layer() <= 1 {
+            return Err(Error::Partial(name.into()));
+        }
+        Ok(table.into())
     }
 
+    /// The game.
     pub fn game(&self) -> &Ruleset {
-        match self {
-            Self::Table(table) => table.game(),
-            Self::Board(solver) => solver.game(),
-        }
+        &self.game
     }
 
-    pub fn board(&self) -> &Board {
-        match self {
-            Self::Table(table) => table.board(),
-            Self::Board(solver) => solver.board(),
-        }
+    /// The greatest length of each row.
+    pub fn bounds(&self) -> &[u64] {
+        self.board.bounds()
     }
 
-    /// Solves no more than `board`, a part of this one's, if solving is needed.
-    pub fn narrowed(self, board: Board) -> Self {
-        match self {
-            Self::Board(solver) => Self::Board(solver.on(board)),
-            table => table,
-        }
-    }
-
-    pub fn expect_chomp(&self, command: &str) -> Result<()> {
-        match self.game() {
+    pub(super) fn expect_chomp(&self, what: &str) -> Result<()> {
+        match &self.game {
             Ruleset::Chomp => Ok(()),
-            game => invalid!(
-                "`{command}` is about Chomp, not {game}; give it a board or table of Chomp"
-            ),
-        }
-    }
-
-    /// The layers, with progress shown, if they fit in memory beside `extra` bytes.
-    pub fn layers(
-        &self,
-        options: &Options,
-        prints_meanwhile: bool,
-        extra: impl Fn(&Solver) -> f64,
-    ) -> Result<Shown<'_>> {
-        match self {
-            Self::Board(solver) => options.check_memory(solver, extra)?,
-            Self::Table(table) => {
-                let solver = Solver::new(table.game().clone(), table.board().clone())?;
-                options.memory().check(table.board(), |board| extra(&solver.on(board.clone())))?;
+            game => {
+                invalid!("`{what}` is about Chomp, not {game}; give it a board or table of Chomp")
             }
         }
-        Ok(Shown {
-            source: self,
-            range: 0..=u64::MAX,
-            progress: Progress::new(options, prints_meanwhile),
-        })
     }
+
+    /// The engine that would solve `board`, a part of this one's.
+    pub(super) fn solver(&self, board: &Board, options: &Options) -> Result<Solver> {
+        match self.table {
+            Some(_) => Solver::new(self.game.clone(), board.clone()),
+            None => options.solver(&self.game, board.clone()),
+        }
+    }
+
+    /// All the layers, if they fit in memory beside the `extra` bytes of their consumer.
+    pub(super) fn layers(
+        &self,
+        options: &Options,
+        extra: impl Fn(&Estimate) -> f64,
+    ) -> Result<Watched<Part>> {
+        self.layers_of(&self.board, 0, options, extra)
+    }
+
+    /// The same for a consumer that wants only `part` of the board, from layer `first` on. It may
+    /// be given more.
+    pub(super) fn layers_of(
+        &self,
+        part: &Board,
+        first: u64,
+        options: &Options,
+        extra: impl Fn(&Estimate) -> f64,
+    ) -> Result<Watched<Part>> {
+        let solver = self.solver(part, options)?;
+        let part = match &self.table {
+            Some(table) => {
+                check(options.memory(), &solver, extra)?;
+                Part::Table(table.clone(), first..=part.length())
+            }
+            None => {
+                options.check_memory(&solver, extra)?;
+                Part::Solver(solver)
+            }
+        };
+        Ok(part.watched(&options.watch))
+    }
+}
+
+impl From<Table> for Source {
+    fn from(table: Table) -> Self {
+        Arc::new(table).into()
+    }
+}
+
+impl From<Arc<Table>> for Source {
+    fn from(table: Arc<Table>) -> Self {
+        let board = table.board().clipped(table.next_layer().saturating_sub(1));
+        Self { game: table.game().clone(), board, table: Some(table) }
+    }
+}
+
+/// The layers of a source, to fold or to pull, once they are known to fit in memory.
+///
+/// # Errors
+/// If they would not fit, or the engine does not suit the game.
+pub fn layers(source: &Source, options: &Options) -> Result<impl Layers + Send + use<>> {
+    source.layers(options, |job| job.layers_in_flight(8.0))
+}
+
+/// As [`Table::open`], but it also holds the table against the options' game, and tells a table
+/// that is still partial from one that does not exist.
+///
+/// # Errors
+/// As for [`Table::open`], and if the table is of another game.
+pub fn open_table(path: impl AsRef<Path>, options: &Options) -> Result<Table> {
+    open_table_with(path.as_ref(), options, |path| Table::open(path))
+}
+
+/// Opens a table, or else the partial one that is to become it.
+pub(super) fn open_table_with(
+    path: &Path,
+    options: &Options,
+    open: fn(&Path) -> Result<Table>,
+) -> Result<Table> {
+    let partial = partial_path(path);
+    let table = open(if !path.exists() && partial.exists() { &partial } else { path })?;
+    table.game().expect(options.game.as_ref(), &printable(path))?;
+    Ok(table)
 }
 
 fn looks_like_a_path(text: &str) -> bool {
@@ -99,54 +168,23 @@ fn looks_like_a_path(text: &str) -> bool {
         || text.contains('.') && text.ends_with(char::is_alphabetic)
 }
 
-/// Opens a table, or else the partial one that is to become it, and holds `--game` against it.
-pub(super) fn open_table(
-    path: &Path,
-    options: &Options,
-    open: fn(&Path) -> Result<Table>,
-) -> Result<Table> {
-    let partial = partial_path(path);
-    let table = open(if !path.exists() && partial.exists() { &partial } else { path })?;
-    options.expect_game(table.game(), path.display())?;
-    Ok(table)
+pub(super) enum Part {
+    Table(Arc<Table>, RangeInclusive<u64>),
+    Solver(Solver),
 }
 
-/// The layers of a source, with progress shown while they stream.
-pub(super) struct Shown<'a> {
-    source: &'a Source,
-    range: RangeInclusive<u64>,
-    progress: Progress,
-}
-
-impl Shown<'_> {
-    /// Lets a table skip the layers outside `range`.
-    pub fn only(self, range: RangeInclusive<u64>) -> Self {
-        Self { range, ..self }
-    }
-}
-
-impl Stream for Shown<'_> {
+impl Stream for Part {
     fn first_layer(&self) -> u64 {
-        match self.source {
-            Source::Table(table) => table.layers(self.range.clone()).first_layer(),
-            Source::Board(solver) => solver.first_layer(),
+        match self {
+            Self::Table(table, range) => table.layers(range.clone()).first_layer(),
+            Self::Solver(solver) => solver.first_layer(),
         }
     }
 
     fn stream(&self, sink: &dyn Sink) -> Result<()> {
-        let streamed = match self.source {
-            Source::Board(solver) => self.progress.follow(solver).stream(sink),
-            Source::Table(table) => {
-                let (all, read) = (table.positions_about(self.range.clone()), AtomicU64::new(0));
-                let watch = |layer: Layer<'_>| {
-                    let count = layer.positions.len() as u64;
-                    let read = read.fetch_add(count, Ordering::Relaxed) + count;
-                    self.progress.advance((read as f64 / all).min(1.0), count);
-                };
-                Watched(&table.layers(self.range.clone()), watch).stream(sink)
-            }
-        };
-        self.progress.clear();
-        streamed
+        match self {
+            Self::Table(table, range) => table.layers(range.clone()).stream(sink),
+            Self::Solver(solver) => solver.stream(sink),
+        }
     }
 }

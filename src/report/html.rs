@@ -1,7 +1,7 @@
 //! The report as one page that needs no other file.
 
 use super::{Report, Section, Topic, svg};
-use crate::text::grouped;
+use crate::model::grouped;
 
 const STYLE: &str = include_str!("style.css");
 

@@ -7,7 +7,7 @@ mod svg;
 pub(crate) use figure::{Figure, Panel, Raster};
 use serde_json::{Value, json};
 
-use crate::Board;
+use crate::model::Board;
 
 pub(crate) struct Report {
     pub game: String,

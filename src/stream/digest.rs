@@ -5,12 +5,13 @@ use std::fmt;
 use sha2::{Digest as _, Sha256};
 
 use super::planes::{BLOCK, Planes};
-use crate::{Layer, Position};
+use crate::model::Position;
+use crate::stream::Layer;
 
 /// The SHA-256 digest of a table's positions, as `docs/format.md` defines it. It displays as
 /// 64 hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Digest(pub(super) [u8; 32]);
+pub struct Digest(pub(crate) [u8; 32]);
 
 impl Digest {
     /// The digest of a table before its first layer.
@@ -21,12 +22,12 @@ impl Digest {
     }
 
     /// Digests a layer, showing `visit` each block's positions, number of planes, and planes.
-    pub(super) fn by_blocks(
+    pub(crate) fn by_blocks(
         layer: Layer<'_>,
         mut visit: impl FnMut(&[Position], u8, &[u8]),
     ) -> Self {
-        let (mut hasher, mut planes) =
-            (Sha256::new_with_prefix(layer.a.to_le_bytes()), Planes::default());
+        let mut hasher = Sha256::new_with_prefix(layer.a.to_le_bytes());
+        let mut planes = Planes::default();
         for block in layer.positions.chunks(BLOCK) {
             let count = planes.split(layer.packing, block);
             hasher.update(block[0].0.to_le_bytes());

@@ -4,16 +4,16 @@
 //! row plus 128; above them, the change in its other rows taken as one number. Both changes are
 //! mostly small, so the records are split into byte *planes*, of which few hold any noise.
 
-use crate::{Packing, Position};
+use crate::model::{Packing, Position};
 
-/// The most positions in a block. Smaller blocks compress worse; larger ones slow a look-up.
-pub(super) const BLOCK: usize = 16_384;
+/// The most positions in a block. Like the rest of this file, it is part of every digest.
+pub(crate) const BLOCK: usize = 16_384;
 
 /// Centres a small change of either sign in the lowest byte.
 const BIAS: u64 = 128;
 
 #[derive(Default)]
-pub(super) struct Planes {
+pub(crate) struct Planes {
     halves: Vec<u32>,
     records: Vec<u64>,
     /// The planes end to end, least significant first, without those above that are all zero.

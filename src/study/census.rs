@@ -2,8 +2,8 @@
 
 use super::histogram::Histogram;
 use super::openings::{openings, widest};
-use crate::position::row_name;
-use crate::{Board, Digest, Layer, Ruleset};
+use crate::model::{Board, Ruleset, row_name};
+use crate::stream::{Digest, Layer};
 
 pub(crate) fn header(game: &Ruleset, board: &Board) -> String {
     let mut columns =

@@ -1,6 +1,6 @@
 //! Exact order statistics of a row's lengths, without sorting them.
 
-use crate::Layer;
+use crate::stream::Layer;
 
 /// How often each length occurs, from the least that does.
 #[derive(Clone, Default)]

@@ -1,7 +1,11 @@
-//! What can be learned from the layers, each in one pass over them.
+//! What can be learned from the layers.
 
 pub(crate) mod census;
-pub(crate) mod histogram;
+pub(crate) mod claims;
+mod histogram;
+pub(crate) mod oeis;
 pub(crate) mod openings;
+#[cfg(feature = "report")]
 pub(crate) mod paper;
 pub(crate) mod periods;
+pub(crate) mod wins;

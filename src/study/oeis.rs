@@ -1,20 +1,20 @@
 //! The OEIS sequences that come from Chomp's P-positions.
 
-use crate::error::invalid;
-use crate::export::push_number;
-use crate::layers::{Layers, Stream, or_stopped};
-use crate::output::Output;
-use crate::text::quote;
-use crate::{Error, Layer, Result};
+use crate::model::{Result, invalid, quote};
+use crate::stream::{Layer, Layers, Stream};
 
-pub(crate) struct Sequence {
-    pub id: &'static str,
-    pub rows: usize,
-    pub offset: u64,
-    pub meaning: &'static str,
+/// An entry of the On-Line Encyclopedia of Integer Sequences that can be regenerated. It displays
+/// as a line that says what it is.
+#[derive(Debug)]
+pub struct Sequence {
+    id: &'static str,
+    pub(crate) rows: usize,
+    offset: u64,
+    meaning: &'static str,
     terms: Terms,
 }
 
+#[derive(Debug)]
 enum Terms {
     /// The last row of every P-position.
     LastRows,
@@ -31,7 +31,7 @@ enum Terms {
     PByR,
 }
 
-pub(crate) const SEQUENCES: [Sequence; 10] = {
+static SEQUENCES: [Sequence; 10] = {
     const fn entry(
         id: &'static str,
         rows: usize,
@@ -63,19 +63,43 @@ pub(crate) const SEQUENCES: [Sequence; 10] = {
 };
 
 impl Sequence {
+    /// All that are known.
+    pub fn all() -> &'static [Self] {
+        &SEQUENCES
+    }
+
+    /// Its number, such as `A395126`.
+    pub fn id(&self) -> &str {
+        self.id
+    }
+
+    /// The index of its first term.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// The sequence with this number.
+    ///
+    /// # Errors
+    /// If it is not among [`Sequence::all`].
     pub fn find(id: &str) -> Result<&'static Self> {
         let number = id.trim().trim_start_matches(['A', 'a']).parse::<u32>().ok();
         match SEQUENCES.iter().find(|sequence| sequence.id[1..].parse().ok() == number) {
             Some(sequence) => Ok(sequence),
             None => {
-                invalid!("{} is not a sequence known here; `chomptab oeis` lists them", quote(id))
+                let known: Vec<_> = SEQUENCES.iter().map(Self::id).collect();
+                invalid!(
+                    "{} is not a sequence known here; those are {}",
+                    quote(id),
+                    known.join(", ")
+                )
             }
         }
     }
 
     /// About the length of the board that has `terms` terms, from rates observed on the solved
     /// boards. It errs high, and may exceed what a row can hold.
-    pub fn length_for(&self, terms: u64) -> u64 {
+    pub(crate) fn length_for(&self, terms: u64) -> u64 {
         let terms = terms as f64;
         let length = match (&self.terms, self.rows) {
             (Terms::Counts, _) => terms - 12.0,
@@ -112,44 +136,40 @@ impl Sequence {
         }
     }
 
-    /// Writes the terms that `layers` settle as b-file lines, leaving out the first `skip` and
-    /// stopping at `limit`. Returns how many it has reached.
-    pub fn write(
-        &self,
-        layers: &dyn Stream,
-        skip: u64,
-        limit: u64,
-        out: &mut Output,
-    ) -> Result<u64> {
-        let (mut written, mut total, mut text) = (0, 0, Vec::new());
+    /// Gives `take` the terms that `layers` settle, a few at a time, until it fails.
+    pub(crate) fn terms_of(&self, layers: &dyn Stream, take: &mut TakeTerms<'_>) -> Result<()> {
+        if matches!(self.terms, Terms::Counts) {
+            // Chomp has no layer 0, but the count of its positions is a term.
+            take(&[0])?;
+        }
+        let mut total = 0;
+        // A larger r can come in an earlier layer, and waits for its turn.
         let mut early = std::collections::BTreeMap::new();
-        let mut merge = |terms: Vec<(u64, u64)>| {
-            text.clear();
-            for (value, r) in terms {
+        let mut next_r = 0;
+        let merge = |found: Vec<(u64, u64)>| {
+            let mut terms = Vec::new();
+            for (value, r) in found {
                 total += value;
-                let mut due = match self.terms {
-                    Terms::Counts => Some(total),
-                    // A larger r can come in an earlier layer, and waits for its turn.
-                    Terms::PByR => early.insert(r, value).or_else(|| early.remove(&written)),
-                    _ => Some(value),
-                };
-                while let Some(term) = due.filter(|_| written < limit) {
-                    if written >= skip {
-                        push_number(&mut text, self.offset + written);
-                        text.push(b' ');
-                        push_number(&mut text, term);
-                        text.push(b'\n');
-                    }
-                    written += 1;
-                    due = early.remove(&written);
+                match self.terms {
+                    Terms::Counts => terms.push(total),
+                    Terms::PByR => _ = early.insert(r, value),
+                    _ => terms.push(value),
                 }
             }
-            out.bytes(&text)?;
-            if written < limit { Ok(()) } else { Err(Error::Stopped) }
+            while let Some(term) = early.remove(&next_r) {
+                terms.push(term);
+                next_r += 1;
+            }
+            take(&terms)
         };
-        // Chomp has no layer 0, but the count of its positions is a term.
-        let start = if matches!(self.terms, Terms::Counts) { merge(vec![(0, 0)]) } else { Ok(()) };
-        or_stopped(start.and_then(|()| layers.fold(|layer| Ok(self.in_layer(layer)), merge)))?;
-        Ok(written)
+        layers.fold(|layer| Ok(self.in_layer(layer)), merge)
+    }
+}
+
+pub(crate) type TakeTerms<'a> = dyn FnMut(&[u64]) -> Result<()> + Send + 'a;
+
+impl std::fmt::Display for Sequence {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}  {} rows, offset {}: {}", self.id, self.rows, self.offset, self.meaning)
     }
 }

@@ -1,7 +1,7 @@
 //! Winning first moves.
 
-use crate::position::Bite;
-use crate::{Board, Layer};
+use crate::model::{Bite, Board};
+use crate::stream::Layer;
 
 /// The winning first moves of the rectangle with n columns lead into layer n, except for a bite
 /// in row 1. That leaves a smaller rectangle, which is P only if it is the poisoned square

@@ -4,11 +4,13 @@
 //! exactly when one has a = b, for a bite in row 1 then reaches it from every larger b. Until
 //! then each b has exactly one a.
 
+use std::io::Write;
+
 use ahash::AHashMap;
 
-use crate::board::tuples;
-use crate::layers::{Layers, Stream};
-use crate::{Board, Position, Result, Solver};
+use crate::engine::Estimate;
+use crate::model::{Board, Commas, Error, Position, Result, row_names, tuples};
+use crate::stream::{Layers, Monitor, Stream};
 
 /// A period is reported when the terms that keep to it are at least this many, make at least
 /// this many whole repeats, and are at least this share of all the terms known.
@@ -20,7 +22,7 @@ const LEAST_SHARE: f64 = 0.25;
 const HIDDEN: u32 = u32::MAX;
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Behaviour<'a> {
+enum Behaviour<'a> {
     /// Proved, by this P-position.
     Finite {
         witness: Vec<u64>,
@@ -45,10 +47,9 @@ pub(crate) struct Differences {
 }
 
 impl Differences {
-    pub fn memory(solver: &Solver) -> f64 {
-        8.0 * solver.positions()
-            + 100.0 * tuples(solver.board().bounds().get(2..).unwrap_or_default())
-            + solver.layers_in_flight(8.0)
+    pub fn memory(job: &Estimate) -> f64 {
+        let lower_rows = tuples(job.board().bounds().get(2..).unwrap_or_default());
+        8.0 * job.positions + 100.0 * lower_rows + job.layers_in_flight(8.0)
     }
 
     pub fn gather(layers: &dyn Stream, board: &Board) -> Result<Self> {
@@ -76,8 +77,36 @@ impl Differences {
         Ok(this)
     }
 
+    /// Writes a line of CSV for each choice of lower rows.
+    pub fn write(&self, out: &mut dyn Write, monitor: &dyn Monitor) -> Result<()> {
+        fn spaced(numbers: &[impl ToString]) -> String {
+            numbers.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
+        }
+        let comma = if self.board.rows() > 2 { "," } else { "" };
+        let names = row_names(2..self.board.rows());
+        writeln!(out, "{names}{comma}status,period,start_b,checked_to_b,pattern,witness")
+            .map_err(Error::writing)?;
+        let all = tuples(&self.board.bounds()[2..]);
+        let mut written = 0.0;
+        self.each(|lower, behaviour| {
+            let fields = match behaviour {
+                Behaviour::Finite { witness } => format!("finite,,,,,{}", spaced(&witness)),
+                Behaviour::Periodic { start_b, last_b, pattern } => {
+                    format!("periodic,{},{start_b},{last_b},{},", pattern.len(), spaced(pattern))
+                }
+                Behaviour::Unsettled { last_b } => {
+                    format!("unsettled,,,{},,", spaced(last_b.as_slice()))
+                }
+            };
+            written += 1.0;
+            monitor.advance(written / all, 1);
+            monitor.check()?;
+            writeln!(out, "{}{comma}{fields}", Commas(lower)).map_err(Error::writing)
+        })
+    }
+
     /// Visits each choice of lower rows in order, until `visit` fails.
-    pub fn each(&self, mut visit: impl FnMut(&[u64], Behaviour<'_>) -> Result<()>) -> Result<()> {
+    fn each(&self, mut visit: impl FnMut(&[u64], Behaviour<'_>) -> Result<()>) -> Result<()> {
         let packing = self.board.packing();
         let key = |lower: &[u64]| packing.pack(&[&[0, 0], lower].concat()).0;
         // The witnesses (x, x, x, ..), which also serve every longer third row.
@@ -88,6 +117,7 @@ impl Differences {
             .map(|(_, &x)| x)
             .collect();
         triples.sort_unstable();
+        triples.dedup();
 
         let mut result = Ok(());
         // One first row stands in for rows a and b.

@@ -3,47 +3,42 @@
 use std::fs;
 use std::path::Path;
 
-use sysinfo::{MemoryRefreshKind, System};
-
-use crate::text::bytes;
-use crate::{Board, Error, Result};
+use crate::model::{Board, Error, Resource, Result};
 
 /// A resource, and how many bytes of it are free.
 #[derive(Clone, Copy)]
 pub(crate) struct Room {
-    what: &'static str,
+    resource: Resource,
     free: f64,
+    /// What a thread takes of it before doing any work.
+    for_each_thread: f64,
 }
 
 impl Room {
-    pub const UNLIMITED: Self = Self { what: "memory", free: f64::INFINITY };
+    pub const UNLIMITED: Self =
+        Self { resource: Resource::Memory, free: f64::INFINITY, for_each_thread: 0.0 };
 
     /// The least of the system's available memory, the cgroup's and `ulimit`'s.
     pub fn memory() -> Self {
-        let physical = System::new().ok().map(|mut system| {
-            system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-            // Only Linux's figure for available memory counts the caches that it would give up.
-            if cfg!(target_os = "linux") {
-                system.available_memory()
-            } else {
-                system.total_memory()
-            }
-        });
-        let physical = physical.filter(|&bytes| bytes > 0).map(|bytes| bytes as f64);
+        // Only Linux has a figure that counts the caches which it would give up.
+        let available = figure(Path::new("/proc/meminfo"), "MemAvailable:");
+        let physical = available.or_else(os::physical_memory);
         let cgroup = fs::read_to_string("/proc/self/cgroup").ok();
-        let cgroup = cgroup.and_then(|groups| cgroup_limit(&groups, Path::new("/sys/fs/cgroup")));
-        let free = [physical, cgroup, os::address_space()]
-            .into_iter()
-            .flatten()
-            .fold(f64::INFINITY, f64::min);
-        Self { what: "memory", free }
+        let cgroup = cgroup.and_then(|groups| cgroup_room(&groups, Path::new("/sys/fs/cgroup")));
+        let resident = [physical, cgroup].into_iter().flatten().fold(f64::INFINITY, f64::min);
+        let (free, for_each_thread) = match os::address_space() {
+            // A thread's whole stack takes address space, though little of it is ever resident.
+            Some(space) if space < resident => (space, 2.5e6),
+            _ => (resident, 0.5e6),
+        };
+        Self { resource: Resource::Memory, free, for_each_thread }
     }
 
     /// The disk that `file` is to be written to, counting `reused` bytes that it already has.
     pub fn disk(file: &Path, reused: u64) -> Self {
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
         let free = os::free_disk(folder.unwrap_or(Path::new("."))).unwrap_or(f64::INFINITY);
-        Self { what: "disk", free: free + reused as f64 }
+        Self { resource: Resource::Disk, free: free + reused as f64, for_each_thread: 0.0 }
     }
 
     pub fn holds(self, need: f64) -> bool {
@@ -51,72 +46,116 @@ impl Room {
     }
 
     /// Refuses `board` if it needs more than this, naming the largest part of it that does not.
-    pub fn check(self, board: &Board, need: impl Fn(&Board) -> f64) -> Result<()> {
-        if self.holds(need(board)) {
+    /// `need` is given a board and a number of threads.
+    pub fn check(self, board: &Board, need: impl Fn(&Board, usize) -> f64) -> Result<()> {
+        let threads = rayon::current_num_threads();
+        let need = |board: &Board, threads: usize| {
+            need(board, threads) + self.for_each_thread * threads as f64
+        };
+        if self.free.is_infinite() || self.holds(need(board, threads)) {
             return Ok(());
         }
-        let (mut fits, mut too_large) = (0, board.length());
+        // What is free varies a little from run to run, and the advice must hold in the next.
+        let surely_fits = |board: &Board, threads| self.holds(1.01 * need(board, threads));
+        let mut fits = 0;
+        let mut too_large = board.length();
         while too_large - fits > 1 {
             let middle = fits.midpoint(too_large);
-            *if self.holds(need(&board.clipped(middle))) { &mut fits } else { &mut too_large } =
-                middle;
-        }
-        let advice = match fits {
-            0 => "no board would fit".into(),
-            _ => format!("the largest board that would fit is {}", board.clipped(fits)),
-        };
-        Err(self.refusal(&format!("the board {board}"), need(board), &advice))
-    }
-
-    pub fn refusal(self, job: &str, need: f64, advice: &str) -> Error {
-        Error::TooLarge(format!(
-            "{job} needs an estimated {} of {}, and {} is available; {advice} \
-             (--ignore-limits tries anyway)",
-            bytes(need),
-            self.what,
-            bytes(self.free)
-        ))
-    }
-}
-
-/// The tightest memory limit on this process's control groups or their parents, version 1 or 2.
-fn cgroup_limit(groups: &str, root: &Path) -> Option<f64> {
-    let limits = groups.lines().filter_map(|line| {
-        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-        let (mount, file) = match controllers {
-            "" => (root.into(), "memory.max"),
-            _ if controllers.split(',').any(|name| name == "memory") => {
-                (root.join("memory"), "memory.limit_in_bytes")
+            if surely_fits(&board.clipped(middle), threads) {
+                fits = middle;
+            } else {
+                too_large = middle;
             }
-            _ => return None,
-        };
-        let limit = move |group: &Path| {
-            fs::read_to_string(mount.join(group).join(file)).ok()?.trim().parse().ok()
-        };
-        Some(Path::new(group.trim_start_matches('/')).ancestors().filter_map(limit))
-    });
-    limits.flatten().reduce(f64::min)
+        }
+        let mut fewer = (1..=threads.ilog2()).map(|halvings| threads >> halvings);
+        Err(Error::NoRoom {
+            job: format!("the board {board}"),
+            resource: self.resource,
+            needed: need(board, threads),
+            available: self.free,
+            fits: (fits > 0).then(|| board.clipped(fits).to_string()),
+            threads: fewer.find(|&threads| surely_fits(board, threads)),
+        })
+    }
+
+    /// Refuses a job that has no smaller version to suggest.
+    pub fn check_job(self, job: &str, needed: f64) -> Result<()> {
+        if self.holds(needed) {
+            return Ok(());
+        }
+        let Self { resource, free: available, .. } = self;
+        Err(Error::NoRoom {
+            job: job.into(),
+            resource,
+            needed,
+            available,
+            fits: None,
+            threads: None,
+        })
+    }
 }
 
-pub(crate) use os::{peak_memory, survive_file_size_limit};
+/// The number after `key` at the start of a line of a file of the kernel's, in bytes.
+fn figure(file: &Path, key: &str) -> Option<f64> {
+    let text = fs::read_to_string(file).ok()?;
+    let value = text.lines().find_map(|line| line.strip_prefix(key))?.trim();
+    match value.strip_suffix(" kB") {
+        Some(kib) => kib.parse().ok().map(|kib: f64| 1024.0 * kib),
+        None => value.parse().ok(),
+    }
+}
+
+/// The least room that this process's control groups or their parents have left, version 1 or 2.
+fn cgroup_room(groups: &str, root: &Path) -> Option<f64> {
+    let mut rooms = Vec::new();
+    for line in groups.lines() {
+        let [_, controllers, group] = line.splitn(3, ':').collect::<Vec<_>>()[..] else { continue };
+        let (mount, limits, usage, prefix): (_, &[&str], _, _) = if controllers.is_empty() {
+            // Past `memory.high` a job is not killed, but it all but stops.
+            (root.into(), &["memory.max", "memory.high"], "memory.current", "")
+        } else if controllers.split(',').any(|name| name == "memory") {
+            (root.join("memory"), &["memory.limit_in_bytes"], "memory.usage_in_bytes", "total_")
+        } else {
+            continue;
+        };
+        for group in Path::new(group.trim_start_matches('/')).ancestors() {
+            let read = |file: &str, key: &str| figure(&mount.join(group).join(file), key);
+            // Cached files count as used, but are given up on demand.
+            let cache = |list| read("memory.stat", &format!("{prefix}{list}_file ")).unwrap_or(0.0);
+            let used = read(usage, "").unwrap_or(0.0) - cache("active") - cache("inactive");
+            let limits = limits.iter().filter_map(|limit| read(limit, ""));
+            rooms.extend(limits.map(|limit| (limit - used.max(0.0)).max(0.0)));
+        }
+    }
+    rooms.into_iter().reduce(f64::min)
+}
+
+/// The most memory that this process has had resident, in bytes, where the system says.
+pub fn peak_memory() -> Option<f64> {
+    figure(Path::new(STATUS), "VmHWM:").or_else(os::peak_memory)
+}
+
+const STATUS: &str = "/proc/self/status";
 
 #[cfg(unix)]
 mod os {
+    use nix::libc::{_SC_PAGESIZE, _SC_PHYS_PAGES, sysconf};
     use nix::sys::resource::{RLIM_INFINITY, Resource, UsageWho, getrlimit, getrusage};
-    use nix::sys::signal::{SigSet, Signal};
 
-    /// A figure of this process in bytes, where the system has `/proc`.
-    fn status(key: &str) -> Option<f64> {
-        let status = std::fs::read_to_string("/proc/self/status").ok()?;
-        let kib = status.lines().find_map(|line| line.strip_prefix(key))?.trim_end_matches("kB");
-        kib.trim().parse().ok().map(|kib: f64| kib * 1024.0)
+    /// nix wraps `sysconf` for this figure only on Linux, where it is not needed.
+    #[allow(unsafe_code)]
+    pub fn physical_memory() -> Option<f64> {
+        // SAFETY: `sysconf` takes any name, and touches no memory of ours.
+        let [pages, size] = [_SC_PHYS_PAGES, _SC_PAGESIZE].map(|name| unsafe { sysconf(name) });
+        (pages > 0).then_some(pages as f64 * size as f64)
     }
 
     pub fn address_space() -> Option<f64> {
         let left = |(resource, used)| {
             let limit = getrlimit(resource).ok().filter(|limit| limit.0 != RLIM_INFINITY)?.0 as f64;
             // The allocator reserves address space in large pieces, some of which stay unused.
-            Some((0.85 * (limit - status(used).unwrap_or(0.0))).max(0.0))
+            let used = super::figure(super::STATUS.as_ref(), used).unwrap_or(0.0);
+            Some((0.85 * (limit - used)).max(0.0))
         };
         [(Resource::RLIMIT_AS, "VmSize:"), (Resource::RLIMIT_DATA, "VmData:")]
             .into_iter()
@@ -129,16 +168,9 @@ mod os {
         Some(disk.blocks_available() as f64 * disk.fragment_size() as f64)
     }
 
-    /// The most memory that this process has had resident, in bytes.
     pub fn peak_memory() -> Option<f64> {
         let unit = if cfg!(target_vendor = "apple") { 1.0 } else { 1024.0 };
-        status("VmHWM:")
-            .or_else(|| Some(getrusage(UsageWho::RUSAGE_SELF).ok()?.max_rss() as f64 * unit))
-    }
-
-    /// Makes a write past `ulimit -f` an error like a full disk. Call it before starting threads.
-    pub fn survive_file_size_limit() {
-        _ = SigSet::from(Signal::SIGXFSZ).thread_block();
+        Some(getrusage(UsageWho::RUSAGE_SELF).ok()?.max_rss() as f64 * unit)
     }
 }
 
@@ -156,7 +188,9 @@ mod os {
         None
     }
 
-    pub fn survive_file_size_limit() {}
+    pub fn physical_memory() -> Option<f64> {
+        None
+    }
 }
 
 #[cfg(test)]
@@ -164,11 +198,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_tightest_cgroup_limit_counts() {
+    fn the_tightest_cgroup_counts_less_what_it_uses() {
         let root = tempfile::tempdir().unwrap();
         let files = [
             ("jobs/memory.max", "3000\n"),
             ("jobs/7/memory.max", "max\n"),
+            ("jobs/8/memory.high", "2500\n"),
+            ("jobs/8/memory.current", "900\n"),
+            ("jobs/8/memory.stat", "anon 600\ninactive_file 200\nactive_file 100\n"),
             ("memory/old/memory.limit_in_bytes", "2000\n"),
         ];
         for (file, limit) in files {
@@ -176,20 +213,21 @@ mod tests {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, limit).unwrap();
         }
-        assert_eq!(cgroup_limit("0::/jobs/7\n", root.path()), Some(3000.0));
-        assert_eq!(cgroup_limit("4:cpu,memory:/old\n0::/jobs/7\n", root.path()), Some(2000.0));
-        assert_eq!(cgroup_limit("3:cpu:/old\n0::/\n", root.path()), None);
+        assert_eq!(cgroup_room("0::/jobs/7\n", root.path()), Some(3000.0));
+        assert_eq!(cgroup_room("4:cpu,memory:/old\n0::/jobs/7\n", root.path()), Some(2000.0));
+        assert_eq!(cgroup_room("0::/jobs/8\n", root.path()), Some(1900.0));
+        assert_eq!(cgroup_room("3:cpu:/old\n0::/\n", root.path()), None);
     }
 
     #[test]
     fn a_refusal_names_the_largest_board_that_fits() {
-        let room = Room { what: "disk", free: 1e6 };
-        let need = |board: &Board| (board.length() as f64).powi(2);
+        let room = Room { resource: Resource::Disk, free: 1e6, for_each_thread: 0.0 };
+        let need = |board: &Board, _| (board.length() as f64).powi(2);
         assert!(room.check(&Board::rectangle(4, 1000).unwrap(), need).is_ok());
         let message =
             room.check(&Board::rectangle(4, 3000).unwrap(), need).unwrap_err().to_string();
         assert!(
-            ["9.0 MB", "1.0 MB", "4x1000 "].iter().all(|part| message.contains(part)),
+            ["9.0 MB", "1.0 MB", "4x995"].iter().all(|part| message.contains(part)),
             "{message}"
         );
     }

@@ -1,82 +1,150 @@
 //! Where data goes: standard output, or a file that appears only when it is whole.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::staged::Staged;
-use crate::{Error, Result};
+use flate2::write::GzEncoder;
 
-pub(crate) struct Output {
+use super::Staged;
+use crate::model::{Error, Result};
+
+/// A place to write to. A file takes its name only on [`Output::finish`], so a run that fails
+/// leaves whatever had the name before.
+pub struct Output {
     name: PathBuf,
-    writer: BufWriter<Box<dyn Write + Send>>,
+    writer: BufWriter<Encoder>,
     staged: Option<Staged>,
 }
 
+type Sink = Box<dyn Write + Send>;
+
+enum Encoder {
+    Plain(Sink),
+    Gzip(Box<GzEncoder<Sink>>),
+    Zstd(zstd::Encoder<'static, Sink>),
+}
+
+pub(crate) fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The ending of a name that says what the file holds, in lower case: `csv` for `x.CSV.gz`.
+pub(crate) fn content_extension(path: &Path) -> String {
+    match extension(path).as_str() {
+        "gz" | "zst" => extension(&path.with_extension("")),
+        other => other.into(),
+    }
+}
+
 impl Output {
+    /// Standard output.
     pub fn stdout() -> Self {
-        Self::new(Path::new("standard output"), io::stdout(), None)
+        Self::new(Path::new("standard output"), Encoder::Plain(Box::new(io::stdout())), None)
     }
 
-    /// Prints all that a command has to say.
-    pub fn print(text: impl Display) -> Result<()> {
-        let mut out = Self::stdout();
-        out.line(text)?;
-        out.finish()
-    }
-
-    /// `-` is standard output. A device or a pipe is written to, never replaced.
-    pub fn create(path: &Path, overwrite: bool) -> Result<Self> {
+    /// A file, compressed if its name ends in `.gz` or `.zst`. `-` is standard output, and a
+    /// device or a pipe is written to, never replaced.
+    ///
+    /// # Errors
+    /// If the file exists and may not be overwritten, is being written, or cannot be made.
+    pub fn create(path: impl AsRef<Path>, overwrite: bool) -> Result<Self> {
+        let path = path.as_ref();
+        if is_standard_stream(path) {
+            return Ok(Self::stdout());
+        }
+        let is_device = path.starts_with("/dev/fd")
+            || path == Path::new("/dev/stdout")
+            || path.metadata().is_ok_and(|found| !found.is_file());
+        let staged = if is_device { None } else { Some(Staged::scratch(path, overwrite)?) };
+        let file = match &staged {
+            Some(staged) => staged.file().try_clone(),
+            None => File::options().append(true).open(path),
+        };
         let failed = Error::io("create", path);
-        if path == "-" {
-            Ok(Self::stdout())
-        } else if path.starts_with("/dev/fd")
-            || path == "/dev/stdout"
-            || path.metadata().is_ok_and(|found| !found.is_file())
-        {
-            Ok(Self::new(path, File::options().append(true).open(path).map_err(failed)?, None))
-        } else {
-            let staged = Staged::scratch(path, overwrite)?;
-            Ok(Self::new(path, staged.file().try_clone().map_err(failed)?, Some(staged)))
-        }
+        let sink: Sink = Box::new(file.map_err(&failed)?);
+        let encoder = match extension(path).as_str() {
+            "gz" => Encoder::Gzip(Box::new(GzEncoder::new(sink, flate2::Compression::fast()))),
+            "zst" => Encoder::Zstd(zstd::Encoder::new(sink, 1).map_err(failed)?),
+            _ => Encoder::Plain(sink),
+        };
+        Ok(Self::new(path, encoder, staged))
     }
 
-    fn new(name: &Path, writer: impl Write + Send + 'static, staged: Option<Staged>) -> Self {
-        Self {
-            name: name.into(),
-            writer: BufWriter::with_capacity(1 << 16, Box::new(writer)),
-            staged,
-        }
+    fn new(name: &Path, encoder: Encoder, staged: Option<Staged>) -> Self {
+        Self { name: name.into(), writer: BufWriter::with_capacity(1 << 16, encoder), staged }
     }
 
-    pub fn name(&self) -> &Path {
-        &self.name
+    /// Whether all that is written takes as much room on a disk that we know of.
+    pub(crate) fn is_plain_file(&self) -> bool {
+        self.staged.is_some() && matches!(self.writer.get_ref(), Encoder::Plain(_))
     }
 
-    /// Whether this takes room on a disk that we know of.
-    pub fn is_file(&self) -> bool {
-        self.staged.is_some()
+    /// Writes a line.
+    ///
+    /// # Errors
+    /// If the write fails.
+    pub fn line(&mut self, line: impl std::fmt::Display) -> Result<()> {
+        writeln!(self, "{line}").map_err(Error::writing)
     }
 
-    pub fn writer(&mut self) -> &mut (impl Write + Send) {
-        &mut self.writer
-    }
-
-    pub fn bytes(&mut self, bytes: &[u8]) -> Result<()> {
-        self.writer.write_all(bytes).map_err(Error::io("write", &self.name))
-    }
-
-    pub fn line(&mut self, line: impl Display) -> Result<()> {
-        writeln!(self.writer, "{line}").map_err(Error::io("write", &self.name))
-    }
-
+    /// Passes on what has been written so far.
+    ///
+    /// # Errors
+    /// If the write fails.
     pub fn flush(&mut self) -> Result<()> {
-        self.writer.flush().map_err(Error::io("write", &self.name))
+        Write::flush(self).map_err(Error::writing)
     }
 
+    /// Ends the output, and gives a file its name.
+    ///
+    /// # Errors
+    /// If a write fails, or a file that may not be overwritten has taken the name meanwhile.
     pub fn finish(mut self) -> Result<()> {
-        self.flush()?;
+        Self::flush(&mut self)?;
+        let finished = match self.writer.get_mut() {
+            Encoder::Plain(_) => Ok(()),
+            Encoder::Gzip(encoder) => encoder.try_finish(),
+            Encoder::Zstd(encoder) => encoder.do_finish(),
+        };
+        finished.map_err(Error::io("write", &self.name))?;
         self.staged.map_or(Ok(()), Staged::publish)
+    }
+
+    /// Wraps an error so that `Error::writing` can name this output.
+    fn blame(&self, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), Error::io("write", &self.name)(error))
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes).map_err(|error| self.blame(error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush().map_err(|error| self.blame(error))
+    }
+}
+
+impl Write for Encoder {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(sink) => sink.write(bytes),
+            Self::Gzip(encoder) => encoder.write(bytes),
+            Self::Zstd(encoder) => encoder.write(bytes),
+        }
+    }
+
+    /// Flushing a compressor would only make its file larger.
+    fn flush(&mut self) -> io::Result<()> {
+        match self {
+            Self::Plain(sink) => sink.flush(),
+            _ => Ok(()),
+        }
     }
 }

@@ -1,20 +1,16 @@
 //! A file that is written under another name, and takes its own only when it is whole.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
 
 use same_file::Handle;
+use tempfile::TempPath;
 
-use crate::error::invalid;
-use crate::{Error, Result};
-
-/// The pause before a run first pushes what it has written to the disk, and the longest that the
-/// pause grows to.
-const FIRST_SYNC: Duration = Duration::from_millis(20);
-const SYNC_EVERY: Duration = Duration::from_millis(250);
+use super::is_standard_stream;
+use crate::model::{Error, Result, invalid, printable};
+use crate::tuning::files::{FIRST_SYNC, SYNC_EVERY};
 
 pub(crate) struct Staged {
     target: PathBuf,
@@ -23,13 +19,21 @@ pub(crate) struct Staged {
     file: File,
     /// Whether the file is worth keeping if the run fails.
     keep: bool,
+    /// Whether it may take the place of a file that has its name by then.
+    pub replaces: bool,
 }
 
 /// `path` with `suffix` added. A symbolic link is followed, so that it is the file which is
 /// replaced and not the link.
 pub(crate) fn beside(path: &Path, suffix: &str) -> PathBuf {
-    let real = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
-    let mut name = real.unwrap_or(path.into()).into_os_string();
+    let mut real = path.to_owned();
+    // One link at a time, since the last may dangle. The limit is the system's own.
+    for _ in 0..40 {
+        let Ok(next) = real.read_link() else { break };
+        real.set_file_name("");
+        real.push(next);
+    }
+    let mut name = real.into_os_string();
     name.push(suffix);
     name.into()
 }
@@ -38,27 +42,40 @@ impl Staged {
     /// Opens and locks `target` + `suffix`, with whatever an earlier run left in it. It stays if
     /// this run fails, unless it is empty.
     pub fn lock(target: &Path, suffix: &str) -> Result<Self> {
-        if target.file_name().is_none() || target.metadata().is_ok_and(|found| !found.is_file()) {
-            invalid!("{} is a folder or a device; name an ordinary file", target.display());
+        if is_standard_stream(target) {
+            invalid!("this cannot be written to standard output; name a file");
         }
-        let (path, failed) = (beside(target, suffix), Error::io("create", target));
+        if target.file_name().is_none() || target.metadata().is_ok_and(|found| !found.is_file()) {
+            invalid!("{} is a folder or a device; name an ordinary file", printable(target));
+        }
+        let path = beside(target, suffix);
+        let failed = Error::io("create", target);
         loop {
             let file =
                 File::options().read(true).write(true).create(true).truncate(false).open(&path);
             let file = file.map_err(&failed)?;
-            match file.try_lock() {
-                Err(TryLockError::WouldBlock) => return Err(Error::Busy(target.into())),
-                // Some network file systems have no locks; that is no reason to refuse.
-                Err(TryLockError::Error(error)) if error.kind() != ErrorKind::Unsupported => {
-                    return Err(failed(error));
-                }
-                _ => (),
+            // Network file systems say in many ways that they have no locks. Without one, all that
+            // is lost is the refusal of a second run.
+            if let Err(TryLockError::WouldBlock) = file.try_lock() {
+                return Err(Error::Busy(target.into()));
             }
             // The run that held the lock may have renamed this very file in the meantime.
             let ours = file.try_clone().and_then(Handle::from_file).map_err(&failed)?;
             if Handle::from_path(&path).is_ok_and(|named| named == ours) {
-                return Ok(Self { target: beside(target, ""), path, file, keep: true });
+                let target = beside(target, "");
+                let staged = Self { target, path, file, keep: true, replaces: false };
+                staged.inherit_permissions(true);
+                return Ok(staged);
             }
+        }
+    }
+
+    /// Takes the permissions of the file that this is to replace. Some file systems have none.
+    fn inherit_permissions(&self, is_unfinished: bool) {
+        let Ok(permissions) = self.target.metadata().map(|old| old.permissions()) else { return };
+        // A later run must be able to go on with an unfinished file.
+        if !(is_unfinished && permissions.readonly()) {
+            _ = self.file.set_permissions(permissions);
         }
     }
 
@@ -66,6 +83,7 @@ impl Staged {
     pub fn scratch(target: &Path, overwrite: bool) -> Result<Self> {
         let mut staged = Self::lock(target, ".chomptab-tmp")?;
         staged.keep = false;
+        staged.replaces = overwrite;
         if !overwrite && target.exists() {
             return Err(Error::Exists(target.into()));
         }
@@ -93,7 +111,7 @@ impl Staged {
             let syncer = std::thread::Builder::new().spawn_scoped(scope, move || {
                 let mut pause = FIRST_SYNC;
                 while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                    self.file.sync_data()?;
+                    if_supported(self.file.sync_data())?;
                     pause = SYNC_EVERY.min(pause + pause / 4);
                 }
                 io::Result::Ok(())
@@ -105,16 +123,52 @@ impl Staged {
         })
     }
 
-    /// Gives the file its name, replacing any file that has it.
+    pub fn sync(&self) -> Result<()> {
+        if_supported(self.file.sync_all()).map_err(Error::io("write", &self.path))
+    }
+
+    /// Gives the file its name.
     pub fn publish(mut self) -> Result<()> {
-        self.file.sync_all().map_err(Error::io("write", &self.path))?;
-        fs::rename(&self.path, &self.target).map_err(Error::io("replace", &self.target))?;
+        self.sync()?;
+        self.inherit_permissions(false);
+        if self.replaces || !self.rename_if_free()? {
+            fs::rename(&self.path, &self.target).map_err(Error::io("replace", &self.target))?;
+        }
         self.path.clear();
         Ok(())
     }
 
+    /// Says no if the name is free, but the file system cannot test and rename in one step.
+    fn rename_if_free(&self) -> Result<bool> {
+        let mut path =
+            TempPath::try_from_path(&self.path).map_err(Error::io("write", &self.path))?;
+        path.disable_cleanup(true);
+        match path.persist_noclobber(&self.target) {
+            Ok(()) => Ok(true),
+            Err(_) if self.target.exists() => Err(Error::Exists(self.target.clone())),
+            Err(_) => Ok(false),
+        }
+    }
+
     pub fn discard(mut self) {
         self.keep = false;
+    }
+}
+
+/// Passes over a sync that the file system does not offer, but not one that failed.
+fn if_supported(synced: io::Result<()>) -> io::Result<()> {
+    #[cfg(unix)]
+    if let Some(code) = synced.as_ref().err().and_then(io::Error::raw_os_error) {
+        use nix::libc::{EINVAL, ENOSYS, ENOTSUP, ENOTTY, EOPNOTSUPP};
+        /// The kernel's own "not supported", which some network file systems let out.
+        const ENOTSUPP: i32 = 524;
+        if [EINVAL, ENOSYS, ENOTSUP, ENOTSUPP, ENOTTY, EOPNOTSUPP].contains(&code) {
+            return Ok(());
+        }
+    }
+    match synced {
+        Err(error) if error.kind() == io::ErrorKind::Unsupported => Ok(()),
+        other => other,
     }
 }
 

@@ -5,10 +5,9 @@ use std::cell::RefCell;
 use bytemuck::bytes_of;
 use zstd::zstd_safe::{self, CCtx, CParameter, DCtx};
 
-use super::Digest;
 use super::format::{BlockHead, Le32, Le64};
-use super::planes::{BLOCK, Planes};
-use crate::{Board, Layer, Position};
+use crate::model::{Board, Position};
+use crate::stream::{BLOCK, Digest, Layer, Planes};
 
 thread_local! {
     /// What little a plane has to give comes from its entropy coding, not from matches, so the
@@ -32,7 +31,9 @@ pub(super) struct Encoded {
 }
 
 pub(super) fn encode(layer: Layer<'_>) -> Encoded {
-    let (mut blocks, mut index, mut left) = (Vec::new(), Vec::new(), layer.positions.len());
+    let mut blocks = Vec::new();
+    let mut index = Vec::new();
+    let mut left = layer.positions.len();
     let (mut payload, mut frame) = (Vec::new(), Vec::new());
     let mut append = |first: Position, count: usize, planes: u8, bytes: &[u8]| {
         payload.clear();

@@ -8,8 +8,7 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 
-use crate::position::MAX_ROWS;
-use crate::{Board, Error, Result, Ruleset};
+use crate::model::{Board, Error, MAX_ROWS, Result, Ruleset};
 
 pub(crate) const MAGIC: [u8; 8] = *b"CHOMPTAB";
 pub(super) const END_MAGIC: [u8; 8] = *b"CTAB-END";

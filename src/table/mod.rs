@@ -1,38 +1,35 @@
 //! The table file: compressed, checksummed blocks of positions, with an index.
 
 mod codec;
-mod digest;
 mod format;
 mod open;
-mod planes;
 mod resume;
 mod storage;
 #[cfg(test)]
 pub(crate) mod tests;
 mod writer;
 
+use std::borrow::Cow;
 use std::fmt;
+use std::io;
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 
 use codec::Decoder;
-pub use digest::Digest;
 use format::{BlockHead, IndexEntry, damaged};
 pub(crate) use format::{MAGIC, VERSION};
 pub(crate) use resume::{Leave, partial_path};
 use storage::Storage;
-pub(crate) use writer::Writer;
+use writer::Writer;
 
-use crate::error::invalid;
-use crate::layers::{Sink, Stream, stream_independent};
-use crate::position::Commas;
-use crate::{Board, Error, Position, Result, Ruleset};
+use crate::model::{Board, Commas, Error, Position, Result, Ruleset, invalid};
+use crate::stream::{Digest, Relay, Sink, Stream, stream_independent};
 
 /// The P-positions of a game on a board, in a file.
 ///
 /// Opening one reads only its header and index. Each block is checked when it is read, so damage
-/// gives an error and never a wrong answer. The file is memory-mapped: if another program
-/// shortens it meanwhile, the system may kill this process.
+/// gives an error and never a wrong answer. Look-ups go through a memory mapping: if another
+/// program shortens the file in the very instant of one, the system may kill this process.
 pub struct Table {
     path: PathBuf,
     storage: Storage,
@@ -87,6 +84,10 @@ impl Table {
         }
     }
 
+    pub(crate) fn path(&self) -> &std::path::Path {
+        &self.path
+    }
+
     pub(crate) fn blocks(&self) -> u64 {
         self.index.len() as u64
     }
@@ -110,13 +111,9 @@ impl Table {
         }
     }
 
-    /// About how many positions the layers in `range` have, going by their bytes.
-    pub(crate) fn positions_about(&self, range: RangeInclusive<u64>) -> f64 {
-        let offset = |a| {
-            self.index.get(self.first_block(a)).map_or(self.end, |entry| entry.offset.get()) as f64
-        };
-        let bytes = offset(range.end().saturating_add(1)) - offset(*range.start());
-        self.positions as f64 * bytes / (self.end as f64 - offset(0))
+    /// Where layer `a` starts in the file.
+    fn offset_of_layer(&self, a: u64) -> u64 {
+        self.index.get(self.first_block(a)).map_or(self.end, |entry| entry.offset.get())
     }
 
     /// Holds what the footer records against what going through all the layers gave.
@@ -146,6 +143,7 @@ impl Table {
     fn read_block(
         &self,
         block: usize,
+        bytes: io::Result<Cow<'_, [u8]>>,
         decoder: &mut Decoder,
         out: &mut Vec<Position>,
     ) -> Result<()> {
@@ -156,7 +154,10 @@ impl Table {
             damaged(&self.path, format!("the block at byte {} (a = {a}) {what}", range.start))
         };
 
-        let bytes = self.storage.read(range.clone()).map_err(Error::io("read", &self.path))?;
+        let bytes = bytes.map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => fault("is gone: the file was cut while being read"),
+            _ => Error::io("read", &self.path)(error),
+        })?;
         let (head, payload) =
             BlockHead::parse(&bytes).ok_or_else(|| fault("fails its checksum"))?;
         let next = next.map(|next| next.first.get()).filter(|&next| self.layer_of(next) == a);
@@ -196,14 +197,23 @@ impl Stream for Part<'_> {
 
     fn stream(&self, sink: &dyn Sink) -> Result<()> {
         let table = self.table;
-        stream_independent(sink, table.board.packing(), self.layers.clone(), usize::MAX, || {
+        let start = table.offset_of_layer(*self.layers.start());
+        let size = table.offset_of_layer(self.layers.end() + 1).saturating_sub(start);
+        let report = Relay::new(sink, |layer, window| {
+            let read = table.offset_of_layer(layer.a + 1) - start;
+            sink.advance(read as f64 / size as f64, layer.positions.len() as u64);
+            sink.deliver(layer, window)
+        });
+        stream_independent(&report, table.board.packing(), self.layers.clone(), usize::MAX, || {
             let mut decoder = Decoder::default();
             move |a, out: &mut _| {
-                (table.first_block(a)..table.first_block(a + 1))
-                    .try_for_each(|block| table.read_block(block, &mut decoder, out))
+                for block in table.first_block(a)..table.first_block(a + 1) {
+                    let bytes = table.storage.read(table.bytes_of_block(block));
+                    table.read_block(block, bytes.map(Cow::Owned), &mut decoder, out)?;
+                }
+                Ok(())
             }
-        });
-        Ok(())
+        })
     }
 }
 
@@ -231,8 +241,8 @@ impl<'a> Cursor<'a> {
         if self.block != Some(block) {
             self.block = None;
             self.positions.clear();
-            self.table.storage.prefetch(self.table.bytes_of_block(block));
-            self.table.read_block(block, &mut self.decoder, &mut self.positions)?;
+            let bytes = self.table.storage.look_up(self.table.bytes_of_block(block));
+            self.table.read_block(block, bytes, &mut self.decoder, &mut self.positions)?;
             self.block = Some(block);
         }
         Ok(self.positions.binary_search(&position).is_ok())

@@ -3,14 +3,14 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use std::sync::Mutex;
 
 use super::format::{
     BlockHead, END_MAGIC, Footer, HEADER_SIZE, Header, IndexEntry, Le64, damaged, passes,
 };
+use super::resume::is_partial_path;
 use super::{Digest, Storage, Table};
-use crate::layers::Stream;
-use crate::{Error, Result};
+use crate::model::{Error, Result};
+use crate::stream::Stream;
 
 impl Table {
     /// Opens a finished table.
@@ -42,16 +42,15 @@ impl Table {
 
     fn with_header(path: &Path, file: File) -> Result<(Self, bool, u64)> {
         let size = file.metadata().map_err(Error::io("read", path))?.len();
-        let storage = Storage::Read(Mutex::new(file));
+        let storage = Storage::new(file);
         let header = storage.read(0..HEADER_SIZE.min(size)).map_err(Error::io("read", path))?;
         let (game, board, complete) = Header::parse(&header, path)?;
-        let (path, index) = (path.into(), Vec::new());
         let table = Self {
-            path,
+            path: path.into(),
             storage,
             game,
             board,
-            index,
+            index: Vec::new(),
             end: HEADER_SIZE,
             positions: 0,
             digest: None,
@@ -60,7 +59,10 @@ impl Table {
     }
 
     fn read_index(mut self, size: u64) -> Result<Self> {
-        self.storage = self.storage.mapped();
+        // A solve marks its file complete just before renaming it, and may be killed in between.
+        if !is_partial_path(&self.path) {
+            self.storage.map();
+        }
         let read = |range| self.storage.read(range).map_err(Error::io("read", &self.path));
         let footer_offset = size - size_of::<Footer>() as u64;
         let footer: Footer = *bytemuck::from_bytes(&read(footer_offset..size)?);
@@ -107,7 +109,9 @@ impl Table {
     /// Indexes the blocks up to the first that is torn, and keeps those of whole layers.
     fn walk_blocks(mut self, size: u64) -> Result<Self> {
         let read = |range| self.storage.read(range).map_err(Error::io("read", &self.path));
-        let (mut offset, mut positions, mut layer) = (HEADER_SIZE, 0, Vec::<IndexEntry>::new());
+        let mut offset = HEADER_SIZE;
+        let mut positions = 0;
+        let mut layer = Vec::<IndexEntry>::new();
         let mut a = self.first_layer();
         while a <= self.board.length() && offset + size_of::<BlockHead>() as u64 <= size {
             let head: BlockHead =
@@ -119,10 +123,13 @@ impl Table {
                 break;
             }
             layer.push(IndexEntry { first: head.first, offset: Le64::new(offset) });
-            (offset, positions) = (end, positions + u64::from(head.count.get()));
+            offset = end;
+            positions += u64::from(head.count.get());
             if head.ends_layer != 0 {
                 self.index.append(&mut layer);
-                (self.end, self.positions, a) = (offset, positions, a + 1);
+                self.end = offset;
+                self.positions = positions;
+                a += 1;
             }
         }
         Ok(self)

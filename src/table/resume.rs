@@ -4,16 +4,14 @@
 //! layers are all that either engine needs to go on, so there is no other checkpoint.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::format::HEADER_SIZE;
 use super::{Digest, Table, Writer};
-use crate::error::invalid;
-use crate::layers::{Layer, Layers, Watched, lock};
-use crate::staged::{Staged, beside};
-use crate::{Error, Result, Solver};
+use crate::model::{Board, Error, Result, Ruleset, invalid, printable};
+use crate::stream::{FromFn, Layers, Relay, Sink, Stream, lock};
+use crate::system::{Staged, beside};
 
 const SUFFIX: &str = ".partial";
 
@@ -28,37 +26,34 @@ pub(crate) fn partial_path(path: &Path) -> PathBuf {
     beside(path, SUFFIX)
 }
 
+pub(super) fn is_partial_path(path: &Path) -> bool {
+    beside(path, "").as_os_str().as_encoded_bytes().ends_with(SUFFIX.as_bytes())
+}
+
+/// Delivers the layers from some a on, given all the earlier ones if there are any.
+pub(crate) type Solve<'a> = dyn Fn(Option<&dyn Stream>, u64, &dyn Sink) -> Result<()> + Sync + 'a;
+
 impl Table {
-    /// Solves into a new table at `path`.
-    ///
-    /// # Errors
-    /// If the table, or a partial one, exists; if another run is writing it; or if a write fails,
-    /// in which case [`Table::resume`] can go on from the last whole layer.
-    pub fn create(path: impl AsRef<Path>, solver: &Solver) -> Result<Self> {
-        Self::solve(path.as_ref(), solver, Leave::default())
-    }
-
-    /// Finishes an interrupted table at `path`, extends a finished one to a board that only adds
-    /// layers, or else starts afresh. The bytes are those that [`Table::create`] writes.
-    ///
-    /// # Errors
-    /// If the table there has another game or board; if another run is writing it; or if a write
-    /// fails. No finished layer is lost.
-    pub fn resume(path: impl AsRef<Path>, solver: &Solver) -> Result<Self> {
-        Self::solve(path.as_ref(), solver, Leave { overwrite: false, resume: true })
-    }
-
-    pub(crate) fn solve(path: &Path, solver: &Solver, leave: Leave) -> Result<Self> {
-        if let Some(finished) = path.to_str().and_then(|name| name.strip_suffix(SUFFIX)) {
+    /// Writes the table of `game` on `board`, with whatever layers `solve` has to add.
+    pub(crate) fn write(
+        path: &Path,
+        game: &Ruleset,
+        board: &Board,
+        leave: Leave,
+        solve: &Solve<'_>,
+    ) -> Result<Self> {
+        if is_partial_path(path) {
+            let finished = printable(&beside(path, "").with_extension(""));
             invalid!("{SUFFIX} marks an unfinished table; name the finished one, {finished}");
         }
         if !leave.overwrite && !leave.resume && path.is_file() {
             return Err(Error::Exists(path.into()));
         }
-        let staged = Staged::lock(path, SUFFIX)?;
-        let Earlier { finished, partial } = Earlier::find(path, &staged, solver, leave)?;
+        let mut staged = Staged::lock(path, SUFFIX)?;
+        let Earlier { finished, partial } = Earlier::find(path, &staged, game, board, leave)?;
+        staged.replaces = leave.overwrite || finished.is_some();
         let finished = match finished {
-            Some(table) if table.is_complete() && table.board == *solver.board() => {
+            Some(table) if table.is_complete() && table.board == *board => {
                 table.count()?;
                 staged.discard();
                 return Ok(table);
@@ -66,8 +61,6 @@ impl Table {
             other => other,
         };
 
-        let (game, board) = (solver.game(), solver.board());
-        let mut writer = Writer::new(staged.path(), staged.file())?;
         let in_place = partial.as_ref().map_or(HEADER_SIZE, |partial| partial.end);
         let (old, in_place) = match finished {
             // A crash while these were being copied left fewer in the partial file.
@@ -77,24 +70,31 @@ impl Table {
             _ => (partial, in_place),
         };
         staged.file().set_len(in_place).map_err(Error::io("write", staged.path()))?;
+        let mut writer = Writer::new(staged.path(), staged.file());
         writer.header(game, board, false)?;
 
         let mut adopted = Digest::START;
-        if let Some(old) = &old {
-            writer.adopt(old, in_place)?;
+        if let Some(old) = old {
+            writer.adopt(&old, in_place)?;
             let digests = Mutex::new(BTreeMap::new());
-            let known = Watched(old, |layer: Layer<'_>| {
-                let digest = Digest::of_layer(layer);
-                lock(&digests).insert(layer.a, digest);
+            let known = FromFn(old.first_layer(), |sink: &dyn Sink| {
+                old.stream(&Relay::new(sink, |layer, window| {
+                    let digest = Digest::of_layer(layer);
+                    lock(&digests).insert(layer.a, digest);
+                    sink.deliver(layer, window)
+                }))
             });
-            staged.syncing(|| writer.add_layers(&solver.after(&known, old.next_layer())))?;
+            let first = old.next_layer();
+            let rest = FromFn(first, |sink: &dyn Sink| solve(Some(&known), first, sink));
+            staged.syncing(|| writer.add_layers(&rest))?;
             adopted = lock(&digests).values().fold(adopted, |table, &layer| table.then(layer));
             old.check_totals(old.positions, adopted)?;
         } else {
-            staged.syncing(|| writer.add_layers(solver))?;
+            let first = game.first_layer();
+            let all = FromFn(first, |sink: &dyn Sink| solve(None, first, sink));
+            staged.syncing(|| writer.add_layers(&all))?;
         }
         writer.finish(game, board, adopted)?;
-        drop(old);
         staged.publish()?;
         Self::open(path)
     }
@@ -108,11 +108,18 @@ struct Earlier {
 }
 
 impl Earlier {
-    fn find(path: &Path, staged: &Staged, solver: &Solver, leave: Leave) -> Result<Self> {
+    fn find(
+        path: &Path,
+        staged: &Staged,
+        game: &Ruleset,
+        board: &Board,
+        leave: Leave,
+    ) -> Result<Self> {
         if leave.overwrite && !leave.resume {
             return Ok(Self::default());
         }
-        let file = File::open(staged.path()).map_err(Error::io("read", staged.path()))?;
+        // Where locks are binding, only the handle that holds one may read.
+        let file = staged.file().try_clone().map_err(Error::io("read", staged.path()))?;
         let partial = match staged.size() > HEADER_SIZE {
             true => Some(Table::salvage(staged.path(), file)?),
             false => None,
@@ -124,8 +131,8 @@ impl Earlier {
                 _ => Ok(Self::default()),
             };
         }
-        let partial = partial.map(|table| extensible(table, solver)).transpose()?;
-        let finished = path.exists().then(|| extensible(Table::open_any(path)?, solver));
+        let partial = partial.map(|table| extensible(table, game, board)).transpose()?;
+        let finished = path.exists().then(|| extensible(Table::open_any(path)?, game, board));
         let finished = match finished.transpose() {
             // A forced run was interrupted, and this is the file that it was to replace.
             Err(_) if leave.overwrite && partial.is_some() => None,
@@ -135,17 +142,10 @@ impl Earlier {
     }
 }
 
-fn extensible(table: Table, solver: &Solver) -> Result<Table> {
-    let (game, board) = (solver.game(), solver.board());
-    if table.game != *game || board.clipped(table.board.length()) != table.board {
-        invalid!(
-            "{} holds {} on {}, which cannot be resumed as {game} on {board}: the board must be \
-             the same or only add layers; choose another name, or replace it with --force and no \
-             --resume",
-            table.path.display(),
-            table.game,
-            table.board
-        );
+fn extensible(table: Table, game: &Ruleset, board: &Board) -> Result<Table> {
+    if table.game == *game && board.clipped(table.board.length()) == table.board {
+        return Ok(table);
     }
-    Ok(table)
+    let asked = format!("{game} on {board}");
+    Err(Error::NotResumable { path: table.path, game: table.game, board: table.board, asked })
 }

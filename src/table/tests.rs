@@ -4,8 +4,8 @@ use std::fs::File;
 use std::path::Path;
 
 use super::{Digest, Table, Writer};
-use crate::layers::{Layers, Sink, Stream, stream_independent};
-use crate::{Board, Error, Position, Result, Ruleset, Version};
+use crate::model::{Board, Error, Position, Result, Ruleset, Version};
+use crate::stream::{Layers, Sink, Stream, stream_independent};
 
 /// Layers made up for a test.
 pub(crate) struct Listed {
@@ -33,8 +33,7 @@ impl Stream for Listed {
                     Ok(())
                 }
             },
-        );
-        Ok(())
+        )
     }
 }
 
@@ -42,7 +41,7 @@ impl Listed {
     /// A table of these positions, with valid checksums.
     pub fn write(&self, path: &Path) -> Table {
         let file = File::create(path).unwrap();
-        let mut writer = Writer::new(path, &file).unwrap();
+        let mut writer = Writer::new(path, &file);
         writer.add_layers(self).unwrap();
         writer.finish(&self.game, &self.board, Digest::START).unwrap();
         Table::open(path).unwrap()
@@ -63,7 +62,7 @@ fn random_positions_round_trip() {
     let (mut random, folder) = (fastrand::Rng::with_seed(16_384), tempfile::tempdir().unwrap());
     for trial in 0..64 {
         let rows = 1 + trial % 16;
-        let length = random.u64(1..=crate::Packing::new(rows).longest().min(3000));
+        let length = random.u64(1..=crate::model::Packing::new(rows).longest().min(3000));
         let board = Board::rectangle(rows, length).unwrap();
         // Half of them in one layer, which then has several blocks.
         let mut draw = |_| {

@@ -10,12 +10,12 @@ use bytemuck::{bytes_of, cast_slice};
 use super::codec::{self, Encoded};
 use super::format::{END_MAGIC, Footer, HEADER_SIZE, Header, IndexEntry, Le32, Le64};
 use super::{Digest, Table};
-use crate::layers::{Layers, Stream};
-use crate::{Board, Error, Result, Ruleset};
+use crate::model::{Board, Error, Result, Ruleset};
+use crate::stream::{Layers, Stream};
 
-pub(crate) struct Writer<'a> {
+pub(super) struct Writer<'a> {
     path: &'a Path,
-    out: BufWriter<&'a File>,
+    out: BufWriter<Place<'a>>,
     index: Vec<IndexEntry>,
     end: u64,
     positions: u64,
@@ -25,35 +25,30 @@ pub(crate) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     /// Starts after the header, which [`Writer::header`] may write before or after the layers.
-    pub fn new(path: &'a Path, mut file: &'a File) -> Result<Self> {
-        file.seek(SeekFrom::Start(HEADER_SIZE)).map_err(Error::io("write", path))?;
-        let out = BufWriter::with_capacity(1 << 14, file);
-        Ok(Self {
+    pub fn new(path: &'a Path, file: &'a File) -> Self {
+        Self {
             path,
-            out,
+            out: BufWriter::with_capacity(1 << 14, Place { file, offset: HEADER_SIZE }),
             index: Vec::new(),
             end: HEADER_SIZE,
             positions: 0,
             digests: Vec::new(),
-        })
+        }
     }
 
     pub fn header(&mut self, game: &Ruleset, board: &Board, complete: bool) -> Result<()> {
         self.write(|this| {
-            this.out.rewind()?;
-            this.out.write_all(bytes_of(&Header::new(game, board, complete)))?;
-            this.out.seek(SeekFrom::Start(this.end)).map(drop)
+            this.out.flush()?;
+            let mut start = Place { offset: 0, ..*this.out.get_ref() };
+            start.write_all(bytes_of(&Header::new(game, board, complete)))
         })
     }
 
     /// Takes the whole layers of `old` as the start of this table. The bytes before `in_place`
-    /// are in this file already; the rest are copied, and whatever followed them is dropped.
+    /// are in this file already; the rest are copied.
     pub(super) fn adopt(&mut self, old: &Table, in_place: u64) -> Result<()> {
         const PIECE: u64 = 1 << 20;
-        self.write(|this| {
-            this.out.get_ref().set_len(in_place)?;
-            this.out.seek(SeekFrom::Start(in_place)).map(drop)
-        })?;
+        self.out.get_mut().offset = in_place;
         for start in (in_place..old.end).step_by(PIECE as usize) {
             let piece = old
                 .storage
@@ -61,7 +56,9 @@ impl<'a> Writer<'a> {
                 .map_err(Error::io("read", &old.path))?;
             self.write(|this| this.out.write_all(&piece))?;
         }
-        (self.index, self.end, self.positions) = (old.index.clone(), old.end, old.positions);
+        self.index = old.index.clone();
+        self.end = old.end;
+        self.positions = old.positions;
         Ok(())
     }
 
@@ -101,5 +98,24 @@ impl<'a> Writer<'a> {
 
     fn write(&mut self, action: impl FnOnce(&mut Self) -> io::Result<()>) -> Result<()> {
         action(self).map_err(Error::io("write", self.path))
+    }
+}
+
+/// A place in a file. The handle's own is of no use, since a resumed solve reads through it too.
+struct Place<'a> {
+    file: &'a File,
+    offset: u64,
+}
+
+impl Write for Place<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.seek(SeekFrom::Start(self.offset))?;
+        let written = self.file.write(bytes)?;
+        self.offset += written as u64;
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

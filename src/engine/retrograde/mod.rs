@@ -14,21 +14,9 @@ use rayon::prelude::*;
 use shard::{Key, Keys, Piece, Shard};
 use window::{Sheet, Striker};
 
-use crate::board::tuples;
-use crate::layers::{Layers, Sink, Stream, stream_independent};
-use crate::position::Rows;
-use crate::{Board, Game, Position, Result};
-
-/// The cell counts that a thread strikes in one reading of the shards.
-const STRIPE: usize = 8;
-
-/// The most cell counts that have a bitmap at once, unless there are more threads than that.
-/// With more, 4x500 would come too near the paper's 45 MB.
-const WINDOW: usize = 20;
-
-/// The most threads that read the layers out at the end. That takes little of the time, and each
-/// thread adds its buffers to the peak memory.
-const READERS: usize = 2;
+use crate::model::{Board, Game, NO_ROWS, Position, Result, tuples};
+use crate::stream::{Layers, Monitor, Sink, Stream, stream_independent};
+use crate::tuning::retrograde::{READERS, STRIPE, WINDOW};
 
 /// The retrograde engine, for a [`Game`] of your own. Its results come through [`Layers`].
 ///
@@ -47,17 +35,15 @@ impl<G: Game> Retrograde<G> {
     }
 
     /// Delivers the layers from `first` on. `known` holds the earlier ones, if there are any.
-    /// `progress` hears the share of the work done, and how many more P-positions are known.
     pub(super) fn solve(
         &self,
         known: Option<&dyn Stream>,
         first: u64,
-        progress: &dyn Fn(f64, u64),
         sink: &dyn Sink,
     ) -> Result<()> {
         match has_narrow_keys(&self.board) {
-            true => Search::<G, u32>::new(self, first).run(known, progress, sink),
-            false => Search::<G, u64>::new(self, first).run(known, progress, sink),
+            true => Search::<G, u32>::new(self, first).run(known, sink),
+            false => Search::<G, u64>::new(self, first).run(known, sink),
         }
     }
 }
@@ -68,7 +54,7 @@ impl<G: Game> Stream for Retrograde<G> {
     }
 
     fn stream(&self, sink: &dyn Sink) -> Result<()> {
-        self.solve(None, self.first_layer(), &|_, _| (), sink)
+        self.solve(None, self.first_layer(), sink)
     }
 }
 
@@ -85,15 +71,20 @@ fn window(threads: usize) -> usize {
     (STRIPE * threads).min(WINDOW).max(threads)
 }
 
-/// An estimate of the peak memory in bytes, given the number of P-positions.
-pub(super) fn memory(board: &Board, threads: usize, positions: f64) -> f64 {
-    let counts = board.bounds().iter().sum::<u64>() as f64 + 1.0;
-    let shards = positions * if has_narrow_keys(board) { 6.0 } else { 11.0 };
-    let largest_level = 4.0 * tuples(board.bounds()) / counts;
+/// An estimate of the peak memory in bytes, given the P-positions in all and in the largest layer.
+pub(super) fn memory(board: &Board, threads: usize, positions: f64, layer: f64) -> f64 {
+    let bounds = board.bounds();
+    let counts = bounds.iter().sum::<u64>() as f64 + 1.0;
+    let shards = positions * if has_narrow_keys(board) { 6.6 } else { 11.5 };
+    let largest_level = 4.0 * tuples(bounds) / counts;
+    // A vector that doubles as it grows holds up to twice what it needs.
+    let harvest = 3.0 * 8.0 * 4.0 * positions / counts;
+    let read_out = threads.min(READERS) as f64 * 2.0 * 8.0 * layer;
     shards
         + 16.0 * counts
-        + 160.0 * counts.min(positions)
-        + window(threads) as f64 * largest_level / 8.0
+        + 700.0 * counts.min(positions)
+        + Ranks::memory(bounds)
+        + (window(threads) as f64 * largest_level / 8.0 + harvest).max(read_out)
 }
 
 struct Search<'a, G, K> {
@@ -112,26 +103,20 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
         Self { game, board, first_layer, keys: keys(board), ranks, shards: Vec::new() }
     }
 
-    fn run(
-        mut self,
-        known: Option<&dyn Stream>,
-        progress: &dyn Fn(f64, u64),
-        sink: &dyn Sink,
-    ) -> Result<()> {
+    fn run(mut self, known: Option<&dyn Stream>, sink: &dyn Sink) -> Result<()> {
         let known = known.map_or(Ok(Vec::new()), |known| self.sort_by_cells(known))?;
-        self.fill_shards(known, progress);
+        self.fill_shards(known, sink)?;
         let layers = self.first_layer..=self.board.length();
         stream_independent(sink, self.board.packing(), layers, READERS, || {
             |a, positions: &mut _| {
                 self.read_layer(a, positions);
                 Ok(())
             }
-        });
-        Ok(())
+        })
     }
 
     fn sort_by_cells(&self, known: &dyn Stream) -> Result<Vec<Vec<K>>> {
-        let (mut by_cells, mut room) = (Vec::new(), Rows::default());
+        let (mut by_cells, mut room) = (Vec::new(), NO_ROWS);
         known.fold(
             |layer| Ok(layer.positions.to_vec()),
             |positions| {
@@ -147,54 +132,49 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
         Ok(by_cells)
     }
 
-    fn fill_shards(&mut self, known: Vec<Vec<K>>, progress: &dyn Fn(f64, u64)) {
-        let (most, threads) =
-            (self.board.bounds().iter().sum::<u64>(), rayon::current_num_threads());
-        let (mut known, mut decided, all) = (known.into_iter(), 0, tuples(self.board.bounds()));
+    fn fill_shards(&mut self, known: Vec<Vec<K>>, monitor: &dyn Monitor) -> Result<()> {
+        let most: u64 = self.board.bounds().iter().sum();
+        let window = window(rayon::current_num_threads());
         let striker = Striker {
             game: self.game,
             keys: self.keys,
             ranks: &self.ranks,
             first_layer: self.first_layer,
-        };
-        let strike = |pieces: &[(u64, &Piece<K>)], sheets: &mut [Sheet<'_>]| {
-            if G::HAS_PREDECESSORS {
-                striker.strike(pieces, sheets);
-            }
+            monitor,
         };
         // Reserved at once: growing it would leave holes among the shards.
         let largest = self.ranks.shorter_than(&self.ranks.level(most / 2), u64::MAX);
-        let mut scratch = Vec::with_capacity(window(threads) * largest.div_ceil(64));
+        let mut scratch = Vec::with_capacity(window * largest.div_ceil(64));
+        let mut known = known.into_iter();
+        let all = tuples(self.board.bounds());
+        let mut decided = 0;
         // The shards before this one precede nothing that is still to come.
         let mut oldest = 0;
-        for start in (0..=most).step_by(window(threads)) {
-            let levels = (start..=most).take(window(threads)).map(|cells| self.ranks.level(cells));
+        for start in (0..=most).step_by(window) {
+            let levels = (start..=most).take(window).map(|cells| self.ranks.level(cells));
             let mut sheets =
                 Sheet::cut(&mut scratch, &self.ranks, levels.collect(), self.first_layer);
-            while self
-                .shards
-                .get(oldest)
-                .is_some_and(|shard| shard.0.iter().all(|piece| piece.reach < start))
-            {
-                oldest += 1;
-            }
-            strike(&self.pieces(oldest), &mut sheets);
+            let is_spent = |shard: &&Shard<K>| shard.0.iter().all(|piece| piece.reach < start);
+            oldest += self.shards[oldest..].iter().take_while(is_spent).count();
+            striker.strike(&self.pieces(oldest), &mut sheets)?;
             for next in 1..=sheets.len() {
-                let (sheet, mut keys) = (&sheets[next - 1], known.next().unwrap_or_default());
-                self.harvest(sheet, &mut keys);
-                decided += self.ranks.shorter_than(&sheet.level, u64::MAX);
-                progress(decided as f64 / all, keys.len() as u64);
+                let sheet = &sheets[next - 1];
                 let cells = sheet.level.cells;
+                let mut keys = known.next().unwrap_or_default();
+                self.harvest(sheet, &mut keys, monitor)?;
+                decided += self.ranks.shorter_than(&sheet.level, u64::MAX);
+                monitor.advance(decided as f64 / all, keys.len() as u64);
                 self.shards.push(self.shard(&keys, cells));
                 if !keys.is_empty() {
-                    strike(&self.pieces(cells as usize), &mut sheets[next..]);
+                    striker.strike(&self.pieces(cells as usize), &mut sheets[next..])?;
                 }
             }
         }
+        Ok(())
     }
 
     fn shard(&self, keys: &[K], cells: u64) -> Shard<K> {
-        let mut room = Rows::default();
+        let mut room = NO_ROWS;
         let rows = &mut room[..self.board.rows()];
         Shard::new(keys, |key| {
             self.keys.unpack(key, cells, rows);
@@ -216,11 +196,11 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
     }
 
     /// Appends the P-positions of a sheet to `keys`, in ascending order.
-    fn harvest(&self, sheet: &Sheet<'_>, keys: &mut Vec<K>) {
+    fn harvest(&self, sheet: &Sheet<'_>, keys: &mut Vec<K>, monitor: &dyn Monitor) -> Result<()> {
         let words = if G::HAS_PREDECESSORS { 1024 } else { 4 };
-        let pieces = sheet.struck.par_chunks(words).enumerate();
+        let pieces = sheet.struck.par_chunks(words).enumerate().filter(|_| monitor.check().is_ok());
         keys.par_extend(pieces.flat_map_iter(|(piece, struck)| {
-            let (mut found, mut room) = (Vec::<K>::new(), Rows::default());
+            let (mut found, mut room) = (Vec::<K>::new(), NO_ROWS);
             let rows = &mut room[..self.board.rows()];
             for (word, struck) in (piece * words..).zip(struck) {
                 let mut left = !struck;
@@ -238,6 +218,7 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
             }
             found
         }));
+        monitor.check()
     }
 
     fn has_winning_move(&self, from: &[u64]) -> bool {
@@ -256,7 +237,7 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
     }
 
     fn read_layer(&self, a: u64, positions: &mut Vec<Position>) {
-        let (packing, mut room) = (self.board.packing(), Rows::default());
+        let (packing, mut room) = (self.board.packing(), NO_ROWS);
         let (rows, most) =
             (&mut room[..packing.rows()], self.board.bounds().iter().map(|&x| x.min(a)).sum());
         for (cells, shard) in (a..=most).zip(&self.shards[a as usize..]) {

@@ -1,7 +1,7 @@
 //! Numbers the positions of one cell count 0, 1, 2, ... in lexicographic order, so that a bitmap
 //! of them has no gaps.
 
-use crate::position::{MAX_ROWS, Rows};
+use crate::model::{MAX_ROWS, NO_ROWS, Rows};
 
 /// The ways to finish a position from some row down with a given number of cells.
 #[derive(Default)]
@@ -40,7 +40,7 @@ impl Ranks {
     pub fn new(bounds: &[u64]) -> Self {
         let mut ranks = Self {
             rows: bounds.len(),
-            bounds: Rows::default(),
+            bounds: NO_ROWS,
             ways: Default::default(),
             middle: Box::default(),
         };
@@ -57,6 +57,14 @@ impl Ranks {
                 (0..=c + d).flat_map(|below| (0..=b).map(move |b| (below, b))).map(entry).collect();
         }
         ranks
+    }
+
+    /// An estimate of the tables' bytes.
+    pub fn memory(bounds: &[u64]) -> f64 {
+        let cells = |row: usize| bounds[row..].iter().sum::<u64>() as f64 + 1.0;
+        let table = |row: usize| cells(row) * (40.0 + 4.0 * bounds[row] as f64);
+        let middle = if bounds.len() == 4 { 8.0 * cells(2) * bounds[1] as f64 } else { 0.0 };
+        (1..bounds.len().saturating_sub(2)).map(table).sum::<f64>() + middle
     }
 
     pub fn level(&self, cells: u64) -> Level {
@@ -147,7 +155,7 @@ fn shortest_of_two(cells: u64, lower_bound: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Board;
+    use crate::model::Board;
 
     #[test]
     fn ranks_count_up_in_lexicographic_order() {

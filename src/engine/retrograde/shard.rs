@@ -1,14 +1,14 @@
 //! The P-positions of one cell count, in hash sets.
+//!
+//! A shard is cut into sets that are just full, which takes a third less memory than one set. Each
+//! then covers a narrow range of a, which lets a layer be read out without sorting everything.
 
 use std::hash::Hash;
 use std::ops::RangeInclusive;
 
 use ahash::AHashSet;
 
-/// A hash set has a power of two of buckets and fills 7/8 of them. So a shard is cut into sets
-/// of just that many keys, which takes a third less memory than one set. Each then covers a
-/// narrow range of a, which also lets a layer be read out without sorting everything.
-const PIECE: usize = 256 / 8 * 7;
+use crate::tuning::retrograde::PIECE;
 
 /// A position without its last row, which the cell count implies: `u32` where that fits.
 pub(super) trait Key: Copy + Ord + Hash + Send + Sync + Into<u64> {

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::rank::{Level, Ranks};
 use super::shard::{Key, Keys, Piece};
-use crate::position::Rows;
-use crate::{Game, Wanted};
+use crate::model::{Game, NO_ROWS, Result, Wanted};
+use crate::stream::Monitor;
 
 /// The positions of one cell count.
 pub(super) struct Sheet<'a> {
@@ -49,19 +49,34 @@ pub(super) struct Striker<'a, G> {
     pub keys: Keys,
     pub ranks: &'a Ranks,
     pub first_layer: u64,
+    pub monitor: &'a dyn Monitor,
 }
 
 impl<G: Game> Striker<'_, G> {
     /// Strikes the predecessors of the P-positions in `pieces`, which come with their cell counts.
     /// Each thread takes a stripe of the sheets.
-    pub fn strike<K: Key>(&self, pieces: &[(u64, &Piece<K>)], sheets: &mut [Sheet<'_>]) {
-        let stripe = sheets.len().div_ceil(rayon::current_num_threads()).max(1);
+    pub fn strike<K: Key>(
+        &self,
+        pieces: &[(u64, &Piece<K>)],
+        sheets: &mut [Sheet<'_>],
+    ) -> Result<()> {
+        if !G::HAS_PREDECESSORS {
+            return Ok(());
+        }
         // With the row count a constant, the compiler unrolls every loop over rows.
-        sheets.par_chunks_mut(stripe).for_each(|sheets| match self.ranks.rows {
-            2 => strike::<2, G, K>(self, self.ranks, pieces, sheets),
-            4 => strike::<4, G, K>(self, self.ranks, pieces, sheets),
-            _ => strike::<0, G, K>(self, self.ranks, pieces, sheets),
-        });
+        let strike = match self.ranks.rows {
+            2 => strike::<2, G, K>,
+            4 => strike::<4, G, K>,
+            _ => strike::<0, G, K>,
+        };
+        let stripe = sheets.len().div_ceil(rayon::current_num_threads()).max(1);
+        sheets.par_chunks_mut(stripe).try_for_each(|sheets| {
+            for pieces in pieces.chunks(64) {
+                self.monitor.check()?;
+                strike(self, self.ranks, pieces, sheets);
+            }
+            Ok(())
+        })
     }
 }
 
@@ -74,7 +89,7 @@ fn strike<const ROWS: usize, G: Game, K: Key>(
     sheets: &mut [Sheet<'_>],
 ) {
     let rows = if ROWS == 0 { ranks.rows } else { ROWS };
-    let (first, mut room) = (sheets[0].level.cells, Rows::default());
+    let (first, mut room) = (sheets[0].level.cells, NO_ROWS);
     for &(cells, piece) in pieces.iter().filter(|(_, piece)| piece.reach >= first) {
         let gain = first - cells..=first - cells + sheets.len() as u64 - 1;
         let wanted =

@@ -6,7 +6,7 @@
 
 use super::kernel::{self, Progress, Run};
 use super::{Bits, Lane, Sieve, Slab};
-use crate::Position;
+use crate::model::Position;
 
 pub(super) struct Blocks {
     /// For each depth from 1 down to the plane: the merged block, and the table of the row above.

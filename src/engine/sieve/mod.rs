@@ -25,9 +25,9 @@ pub use kernel::Kernel;
 use layout::{Bits, Layout};
 use slab::{Slab, Slabs};
 
-use crate::board::tuples;
-use crate::layers::{Layers, Sink, Stream};
-use crate::{Board, Packing, Position, Result};
+use crate::model::{Board, Packing, Position, Result, tuples};
+use crate::stream::{Layers, Sink, Stream};
+use crate::tuning::sieve::{LANES, LINE_LANES, TILE};
 
 pub(super) struct Sieve {
     packing: Packing,
@@ -73,16 +73,15 @@ impl Sieve {
                 },
             )?;
         }
-        pipeline::run(self, slabs, first as usize, sink);
-        Ok(())
+        pipeline::run(self, slabs, first as usize, sink)
     }
 
     /// How many layers a thread takes through the slabs together. With five rows or more, a
     /// layer's own tables are too large to keep several.
     pub fn lanes(&self) -> usize {
         match self.layout.dimensions() {
-            1 => 64,
-            2 => planes::LANES,
+            1 => LINE_LANES,
+            2 => LANES,
             _ => 1,
         }
     }
@@ -108,10 +107,10 @@ impl Sieve {
         let lanes = sieve.lanes() as f64;
         let tables = match sieve.layout.dimensions() {
             1 => 0.0,
-            2 => lanes * pipeline::TILE as f64 * 4.2 * tuples(&board.bounds()[2..3]),
+            2 => lanes * TILE as f64 * 4.2 * tuples(&board.bounds()[2..3]),
             _ => blocks::Blocks::memory(&sieve),
         };
         let busy = threads.min(sieve.last_a.div_ceil(sieve.lanes())) as f64;
-        row1 + busy * (tables + lanes * (slab(sieve.last_b) + 8.0 * layer))
+        row1 + busy * (tables + lanes * (slab(sieve.last_b) + 12.0 * layer))
     }
 }

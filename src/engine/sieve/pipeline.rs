@@ -11,12 +11,9 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use super::blocks::Blocks;
 use super::planes::Planes;
 use super::{Bits, Lane, Sieve, Slab, Slabs};
-use crate::layers::{Layer, Sink, lock, on_every_thread};
-use crate::{Error, Result};
-
-/// Slabs in a tile of planes. More of them reuse row 2's tables better; fewer let more threads
-/// work at once.
-pub(super) const TILE: usize = 32;
+use crate::model::{Error, Result};
+use crate::stream::{Layer, Sink, lock, on_threads};
+use crate::tuning::sieve::TILE;
 
 /// Some slabs, in order. The last handover to a set of layers says so: a channel that closes
 /// before it means that the thread upstream has failed.
@@ -25,13 +22,13 @@ struct Handover {
     is_last: bool,
 }
 
-pub(super) fn run(sieve: &Sieve, slabs: Slabs, first: usize, sink: &dyn Sink) {
+pub(super) fn run(sieve: &Sieve, slabs: Slabs, first: usize, sink: &dyn Sink) -> Result<()> {
     let (sender, receiver) = channel();
     _ = sender.send(Handover { slabs: slabs.0.into(), is_last: true });
     let unclaimed = Mutex::new((first, receiver));
     let threads = rayon::current_num_threads();
 
-    on_every_thread(sink, || {
+    on_threads(threads.min(sieve.last_a.div_ceil(sieve.lanes())), sink, || {
         let mut worker = None;
         loop {
             let (downstream, receiver) = channel();
@@ -44,14 +41,14 @@ pub(super) fn run(sieve: &Sieve, slabs: Slabs, first: usize, sink: &dyn Sink) {
                 std::mem::replace(&mut *unclaimed, next)
             };
             let worker = worker.get_or_insert_with(|| Worker::new(sieve, threads));
-            worker.solve(first, &upstream, &downstream)?;
+            worker.solve(first, &upstream, &downstream, sink)?;
             for lane in &worker.lanes {
                 let layer =
                     Layer { a: lane.a as u64, packing: sieve.packing, positions: &lane.positions };
                 sink.deliver(layer, (threads * sieve.lanes()) as u64)?;
             }
         }
-    });
+    })
 }
 
 struct Worker<'a> {
@@ -84,6 +81,7 @@ impl<'a> Worker<'a> {
         first: usize,
         upstream: &Receiver<Handover>,
         downstream: &Sender<Handover>,
+        sink: &dyn Sink,
     ) -> Result<()> {
         let Sieve { layout, last_a, last_b, .. } = self.sieve;
         self.lanes.truncate(last_a + 1 - first);
@@ -118,6 +116,7 @@ impl<'a> Worker<'a> {
                 started = true;
             }
 
+            sink.check()?;
             match &mut self.method {
                 Method::Planes(planes) => planes.solve(self.sieve, &mut self.lanes, &mut tile),
                 Method::Blocks(blocks) => blocks.solve(self.sieve, &mut self.lanes, &mut tile),

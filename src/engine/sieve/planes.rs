@@ -5,13 +5,8 @@
 
 use super::kernel::{Progress, Run};
 use super::{Lane, Sieve, Slab};
-use crate::Position;
-
-/// The layers that go through a slab while it is in cache. Each keeps its positions in memory.
-pub(super) const LANES: usize = 8;
-
-/// About the bytes of a plane in one band. Those of all the lanes should fit the second-level cache.
-const BAND: usize = 32 << 10;
+use crate::model::Position;
+use crate::tuning::sieve::BAND;
 
 /// The progress of each step of a tile, lane by lane.
 #[derive(Default)]

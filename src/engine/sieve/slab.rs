@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Bits, Layout, Sieve};
-use crate::Position;
+use crate::model::Position;
 
 /// About how many bytes a slab takes besides its bits.
 pub(super) const OVERHEAD: f64 = 256.0;

@@ -1,137 +1,239 @@
-//! Parquet with a column of numbers for each row.
+//! Parquet: one file, or a folder that is partitioned as Hive, pyarrow and Spark do it.
 
-use std::fs::File;
-use std::panic::{self, AssertUnwindSafe};
+use std::fs::{self, File};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 
+use parquet::basic::ConvertedType;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::schema::types::ColumnDescriptor;
 
-use super::{Expected, List, Spool, columns};
-use crate::error::invalid;
-use crate::export::{BOARD_KEY, GAME_KEY, WHERE_KEY};
-use crate::position::Rows;
-use crate::text::{parse_board, quote};
-use crate::{Result, Ruleset};
+use super::columns::{Cell, Columns};
+use super::layout::Habits;
+use super::{About, Item, Known, Place, Take};
+use crate::exchange::keys;
+use crate::model::{Board, Error, Result, parse_tuple, quote};
 
+/// The rows that are decoded at once.
 const PIECE: usize = 1 << 14;
 
-pub(super) fn read(file: File, expected: &Expected<'_>) -> Result<List> {
-    // The parquet crate panics on some damaged files. Nothing else runs meanwhile, so the panic
-    // hook can be silenced.
-    let hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| ()));
-    let list = panic::catch_unwind(AssertUnwindSafe(|| read_rows(file, expected)));
-    panic::set_hook(hook);
-    list.unwrap_or_else(|_| Err(expected.unreadable("its Parquet data is damaged; copy it again")))
+pub(super) fn read_file(file: File, known: Known<'_>, take: &mut Take<'_>) -> Result<()> {
+    Reader { known, habits: None }.read(file, &[], take)
 }
 
-fn read_rows(file: File, expected: &Expected<'_>) -> Result<List> {
-    let failed = |error: ParquetError| {
-        expected.unreadable(format!("{error}; copy it again, or save it as CSV or with zstd"))
-    };
-    let reader = SerializedFileReader::new(file).map_err(failed)?;
-    let metadata = reader.metadata().file_metadata();
-    let value = |key: &str| {
-        metadata.key_value_metadata()?.iter().find(|pair| pair.key == key)?.value.as_deref()
-    };
-    let game = match (value(GAME_KEY).and_then(|name| name.parse::<Ruleset>().ok()), expected.game)
-    {
-        (Some(game), Some(asked)) if game != *asked => {
-            invalid!("{} is about {game}, not {asked}; leave out --game", expected.name.display())
-        }
-        (game, asked) => game.or(asked.cloned()).unwrap_or_default(),
-    };
+pub(super) fn read_folder(known: Known<'_>, take: &mut Take<'_>) -> Result<()> {
+    let mut files = Vec::new();
+    find_files(known.name, 0, &mut files)?;
+    if files.is_empty() {
+        return Err(known.unreadable("it is a folder with no Parquet files; name a file"));
+    }
+    let mut habits = None;
+    for path in &files {
+        let folders = path.parent().and_then(|folder| folder.strip_prefix(known.name).ok());
+        let partitions: Vec<_> = folders
+            .into_iter()
+            .flatten()
+            .filter_map(|name| name.to_str()?.split_once('='))
+            .collect();
+        let mut reader = Reader { known: Known { name: path, ..known }, habits };
+        reader.read(File::open(path).map_err(Error::io("open", path))?, &partitions, take)?;
+        habits = reader.habits;
+    }
+    Ok(())
+}
 
-    let schema = metadata.schema_descr();
-    let names: Vec<_> = schema.columns().iter().map(|column| column.path().string()).collect();
-    let columns = columns::by_name(&names).map_err(|cause| expected.unreadable(cause))?;
-    let columns = columns.unwrap_or_else(|| {
-        (0..names.len()).filter(|&column| !columns::is_no_row(&names[column])).collect()
-    });
-    let board = value(BOARD_KEY)
-        .and_then(|text| parse_board(text, &game).ok())
-        .filter(|board| board.rows() == columns.len());
-    let mut positions = Spool::new(&game, columns.len(), expected)?;
-
-    let (mut number, mut room) = (0, Rows::default());
-    for group in 0..reader.num_row_groups() {
-        let group = reader.get_row_group(group).map_err(failed)?;
-        let readers = columns.iter().map(|&column| group.get_column_reader(column));
-        let mut readers = readers.collect::<Result<Vec<_>, _>>().map_err(failed)?;
-        loop {
-            let mut pieces = Vec::new();
-            for (reader, &column) in readers.iter_mut().zip(&columns) {
-                let no_numbers = || {
-                    expected.unreadable(format!(
-                        "the column {} does not hold plain numbers; save it as integers",
-                        quote(&names[column])
-                    ))
-                };
-                let is_plain = schema.column(column).max_rep_level() == 0
-                    && schema.column(column).type_scale() <= 0;
-                pieces.push(
-                    next_piece(reader)
-                        .filter(|_| is_plain)
-                        .ok_or_else(no_numbers)?
-                        .map_err(failed)?,
-                );
-            }
-            let count = pieces.iter().map(Vec::len).max().unwrap_or(0);
-            if count == 0 {
-                break;
-            }
-            for index in 0..count {
-                number += 1;
-                let at_row = |cause| expected.unreadable(format!("row {number}: {cause}"));
-                let rows = &mut room[..columns.len()];
-                for (length, piece) in rows.iter_mut().zip(&pieces) {
-                    *length = match piece.get(index) {
-                        Some(&value) if value == value as u64 as f64 => value as u64,
-                        Some(value) if !value.is_nan() => {
-                            return Err(at_row(format!("{value} is not a whole number from 0 up")));
-                        }
-                        _ => {
-                            return Err(at_row(
-                                "a value is missing; write 0 for an empty row".into(),
-                            ));
-                        }
-                    };
-                }
-                positions.push(rows, at_row)?;
-            }
+/// In the order of the numbers in their names, which keeps a sorted list sorted.
+fn find_files(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut names: Vec<_> =
+        entries.map_err(Error::io("read", folder))?.iter().map(fs::DirEntry::file_name).collect();
+    names.sort_by_key(|name| (name.len(), name.clone()));
+    for name in names {
+        let path = folder.join(&name);
+        let name = name.to_string_lossy().to_lowercase();
+        if name.starts_with(['.', '_']) {
+            // Markers and checksums.
+        } else if path.is_dir() && name.contains('=') && depth < 64 {
+            find_files(&path, depth + 1, files)?;
+        } else if name.ends_with(".parquet") || name.ends_with(".parq") || depth > 0 {
+            files.push(path);
         }
     }
-    let filtered = value(WHERE_KEY).map(|filter| {
-        format!("it was exported with --where {}, so it is only part of its board", quote(filter))
-    });
-    let notes = columns::passed_over(&names, &columns).into_iter().chain(filtered).collect();
-    Ok(List { game, board, positions: positions.finish()?, notes })
+    Ok(())
 }
 
-/// The next values of a column of numbers, with NaN for a null.
-fn next_piece(reader: &mut ColumnReader) -> Option<Result<Vec<f64>, ParquetError>> {
+struct Reader<'a> {
+    known: Known<'a>,
+    /// Settled by the first rows of the first file.
+    habits: Option<Habits>,
+}
+
+/// Runs a call of the parquet crate, which panics on some damaged files.
+fn guarded<T>(known: Known<'_>, call: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
+    match catch_unwind(AssertUnwindSafe(call)) {
+        Ok(result) => result.map_err(|error| known.unreadable(format!("{error}; copy it again"))),
+        Err(_) => Err(known.unreadable("its Parquet data is damaged; copy it again")),
+    }
+}
+
+impl Reader<'_> {
+    /// `partitions` are the names and values of the columns that the file's folders stand for.
+    fn read(&mut self, file: File, partitions: &[(&str, &str)], take: &mut Take<'_>) -> Result<()> {
+        let known = self.known;
+        let reader = guarded(known, || SerializedFileReader::new(file))?;
+        let metadata = reader.metadata().file_metadata();
+        let schema = metadata.schema_descr().columns();
+        let mut names: Vec<_> = schema.iter().map(|column| column.name().to_owned()).collect();
+        let mut constants = Vec::new();
+        for &(name, value) in partitions {
+            if !names.iter().any(|stored| stored == name) {
+                names.push(name.into());
+                constants.push(value.parse().map_or(Cell::Text(value.into()), Cell::Whole));
+            }
+        }
+        let columns = Columns::of(&names).map_err(|cause| known.unreadable(cause))?;
+        let mut stored = columns.rows.clone();
+        stored.extend(columns.label.map(|label| label.0));
+        stored.retain(|&column| column < schema.len());
+        if let Some(&column) = stored.iter().find(|&&column| schema[column].max_rep_level() > 0) {
+            let name = quote(&schema[column].path().parts()[0]);
+            return Err(known.unreadable(format!(
+                "the column {name} holds lists; save a column for each row, named a, b, c, ..."
+            )));
+        }
+
+        if self.habits.is_none() {
+            let value = |key: &str| {
+                metadata.key_value_metadata()?.iter().find(|pair| pair.key == key)?.value.as_deref()
+            };
+            let board =
+                value(keys::BOARD).and_then(|text| Board::new(&parse_tuple(text).ok()?).ok());
+            take(Item::About(About {
+                game: value(keys::GAME).and_then(|name| name.parse().ok()),
+                board: board.filter(|board| board.rows() == columns.rows.len()),
+                filter: value(keys::WHERE).map(String::from),
+            }))?;
+            columns.note.iter().try_for_each(|note| take(Item::Note(note.clone())))?;
+        }
+
+        let mut number = 0;
+        let mut pieces = vec![Vec::new(); schema.len()];
+        let mut rows = Vec::new();
+        for group in 0..reader.num_row_groups() {
+            let group = guarded(known, || reader.get_row_group(group))?;
+            let open = |&column: &usize| guarded(known, || group.get_column_reader(column));
+            let mut readers = stored.iter().map(open).collect::<Result<Vec<_>>>()?;
+            let mut left = group.metadata().num_rows().max(0) as usize;
+            while left > 0 {
+                let count = left.min(PIECE);
+                left -= count;
+                for (reader, &column) in readers.iter_mut().zip(&stored) {
+                    pieces[column] = guarded(known, || next_piece(reader, &schema[column], count))?;
+                }
+                let line = |index: usize| {
+                    let (pieces, constants) = (&pieces, &constants);
+                    move |column: usize| match pieces.get(column) {
+                        Some(piece) => piece[index].clone(),
+                        None => constants[column - pieces.len()].clone(),
+                    }
+                };
+                if self.habits.is_none() {
+                    let mut sample = vec![Vec::new(); count.min(200)];
+                    for (index, rows) in sample.iter_mut().enumerate() {
+                        _ = columns.position(line(index), rows);
+                    }
+                    let sample = sample.iter().map(Vec::as_slice).filter(|rows| !rows.is_empty());
+                    let habits = Habits::of(sample.collect(), true, known);
+                    habits.notes().try_for_each(|note| take(Item::Note(note.into())))?;
+                    self.habits = Some(habits);
+                }
+                for index in 0..count {
+                    number += 1;
+                    rows.clear();
+                    let read = columns.position(line(index), &mut rows).and_then(|()| {
+                        let label =
+                            if known.is_whole { columns.outcome(line(index))? } else { None };
+                        Ok((self.habits.unwrap_or_default().undo(&mut rows)?, label))
+                    });
+                    take(match read {
+                        Ok((rows, label)) => Item::Position(Place::Row(number), rows, label),
+                        Err(cause) => Item::Bad(Place::Row(number), cause),
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The next `count` cells of a column.
+fn next_piece(
+    reader: &mut ColumnReader,
+    column: &ColumnDescriptor,
+    count: usize,
+) -> Result<Vec<Cell<'static>>, ParquetError> {
     fn read<T: DataType>(
         reader: &mut ColumnReaderImpl<T>,
-        convert: fn(T::T) -> f64,
-    ) -> Result<Vec<f64>, ParquetError> {
-        let (mut levels, mut values) = (Vec::new(), Vec::new());
-        reader.read_records(PIECE, Some(&mut levels), None, &mut values)?;
+        (column, count): (&ColumnDescriptor, usize),
+        convert: impl Fn(T::T) -> Cell<'static>,
+    ) -> Result<Vec<Cell<'static>>, ParquetError> {
+        let mut levels = Vec::new();
+        let mut values = Vec::new();
+        if reader.read_records(count, Some(&mut levels), None, &mut values)?.0 < count {
+            return Err(ParquetError::EOF("a column ends early".into()));
+        }
+        // A required column has no levels. In a struct, a null has any level but the highest.
+        levels.resize(count, column.max_def_level());
         let mut values = values.into_iter().map(convert);
-        Ok(match levels.is_empty() {
-            true => values.collect(),
-            false => levels
-                .iter()
-                .map(|&level| (level > 0).then(|| values.next()).flatten().unwrap_or(f64::NAN))
-                .collect(),
-        })
+        let cell = |level| (level == column.max_def_level()).then(|| values.next()).flatten();
+        Ok(levels.into_iter().map(cell).map(|cell| cell.unwrap_or(Cell::Text("".into()))).collect())
     }
-    Some(match reader {
-        ColumnReader::Int32ColumnReader(reader) => read(reader, f64::from),
-        ColumnReader::Int64ColumnReader(reader) => read(reader, |value| value as f64),
-        ColumnReader::FloatColumnReader(reader) => read(reader, f64::from),
-        ColumnReader::DoubleColumnReader(reader) => read(reader, |value| value),
-        _ => return None,
-    })
+
+    let is_decimal = column.converted_type() == ConvertedType::DECIMAL;
+    let scale = if is_decimal { column.type_scale() } else { 0 };
+    // Whatever is not plainly whole is left to the reader of text, which says what is wrong.
+    let integer = |value: i128| match u64::try_from(value) {
+        Ok(whole) if scale == 0 => Cell::Whole(whole),
+        _ => Cell::Text(
+            format!("{value}e{}", -i64::from(scale)).trim_end_matches("e0").to_owned().into(),
+        ),
+    };
+    let float = |value: f64| match value {
+        _ if value == f64::from(value as u32) => Cell::Whole(value as u64),
+        _ if value.is_nan() => Cell::Text("".into()),
+        _ => Cell::Text(value.to_string().into()),
+    };
+    let bytes = |bytes: &[u8]| match bytes {
+        [first, rest @ ..] if is_decimal => {
+            let append = |value: i128, &byte: &u8| value.saturating_mul(256) | i128::from(byte);
+            integer(rest.iter().fold(i128::from(*first as i8), append))
+        }
+        _ => Cell::Text(String::from_utf8_lossy(bytes).into_owned().into()),
+    };
+    let piece = (column, count);
+    match reader {
+        ColumnReader::BoolColumnReader(reader) => {
+            read(reader, piece, |value| Cell::Text(value.to_string().into()))
+        }
+        ColumnReader::Int32ColumnReader(reader) => {
+            read(reader, piece, |value| integer(value.into()))
+        }
+        ColumnReader::Int64ColumnReader(reader) => {
+            read(reader, piece, |value| integer(value.into()))
+        }
+        ColumnReader::Int96ColumnReader(reader) => {
+            read(reader, piece, |_| Cell::Text("a timestamp".into()))
+        }
+        ColumnReader::FloatColumnReader(reader) => read(reader, piece, |value| float(value.into())),
+        ColumnReader::DoubleColumnReader(reader) => read(reader, piece, float),
+        ColumnReader::ByteArrayColumnReader(reader) => {
+            read(reader, piece, |value| bytes(value.data()))
+        }
+        ColumnReader::FixedLenByteArrayColumnReader(reader) => {
+            read(reader, piece, |value| bytes(value.data()))
+        }
+    }
 }

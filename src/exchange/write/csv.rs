@@ -1,10 +1,9 @@
 //! CSV, formatted on the threads that make the layers.
 
-use super::Filter;
-use crate::layers::{Layers, Stream};
-use crate::output::Output;
-use crate::position::row_names;
-use crate::{Board, Packing, Position, Result};
+use std::io::Write;
+
+use crate::model::{Board, Error, Filter, Packing, Position, Result, row_names};
+use crate::stream::{Layers, Stream};
 
 /// Writes `a,b,c,d`; in the paper's form, with a repeated as a last column `n`.
 pub(crate) fn write_csv(
@@ -12,21 +11,18 @@ pub(crate) fn write_csv(
     board: &Board,
     filter: &Filter,
     papers_form: bool,
-    out: &mut Output,
+    out: &mut (dyn Write + Send),
 ) -> Result<()> {
-    out.line(row_names(0..board.rows()) + if papers_form { ",n" } else { "" })?;
+    let header = row_names(0..board.rows()) + if papers_form { ",n\n" } else { "\n" };
+    out.write_all(header.as_bytes()).map_err(Error::writing)?;
     let numerals = Numerals::up_to(board.length());
     layers.fold(
         |layer| {
             let ending = if papers_form { format!(",{}\n", layer.a) } else { "\n".into() };
-            Ok(numerals.lines(layer.packing, &filter.apply(layer), ending.as_bytes()))
+            Ok(numerals.lines(layer.packing, &layer.filtered(filter), ending.as_bytes()))
         },
-        |text| out.bytes(&text),
+        |text| out.write_all(&text).map_err(Error::writing),
     )
-}
-
-pub(crate) fn push_number(text: &mut Vec<u8>, number: u64) {
-    text.extend(itoa::Buffer::new().format(number).bytes());
 }
 
 /// Small numbers ready written: up to six digits and a comma, then their length in the last byte.
@@ -51,7 +47,8 @@ impl Numerals {
         tail[..ending.len()].copy_from_slice(ending);
         let longest_line =
             packing.rows() * (packing.row(first, 0).to_string().len() + 1) + ending.len();
-        let (mut text, mut end) = (vec![0; positions.len() * longest_line + tail.len()], 0);
+        let mut text = vec![0; positions.len() * longest_line + tail.len()];
+        let mut end = 0;
         for &position in positions {
             for length in packing.unpack(position) {
                 if let Some(numeral) = self.0.get(length as usize) {

@@ -1,9 +1,9 @@
 //! Positions out, for other programs.
 
 mod csv;
-mod filter;
+#[cfg(feature = "parquet")]
 mod parquet;
 
-pub(crate) use csv::{push_number, write_csv};
-pub(crate) use filter::Filter;
-pub(crate) use parquet::{BOARD_KEY, GAME_KEY, WHERE_KEY, write_parquet};
+pub(crate) use csv::write_csv;
+#[cfg(feature = "parquet")]
+pub(crate) use parquet::write_parquet;

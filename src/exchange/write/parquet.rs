@@ -11,101 +11,112 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
-use super::Filter;
-use crate::error::invalid;
-use crate::layers::{Layers, Stream};
-use crate::output::Output;
-use crate::position::{Commas, row_name};
-use crate::{Board, Digest, Error, Packing, Position, Result, Ruleset};
-
-pub(crate) const GAME_KEY: &str = "game";
-pub(crate) const WHERE_KEY: &str = "where";
-pub(crate) const BOARD_KEY: &str = "board";
-
-/// Rows in a row group, the unit that readers skip by its statistics.
-const GROUP: usize = 1 << 20;
+use crate::exchange::keys;
+use crate::model::{Board, Commas, Error, Filter, Result, Ruleset, invalid, row_name};
+use crate::stream::{Digest, Layers, Stream};
+use crate::tuning::files::ROW_GROUP;
 
 pub(crate) fn write_parquet(
     layers: &dyn Stream,
     game: &Ruleset,
     board: &Board,
     filter: &Filter,
-    out: &mut Output,
+    out: &mut (dyn Write + Send),
 ) -> Result<()> {
-    if board.length() > i32::MAX as u64 {
-        invalid!("the Parquet columns hold at most {}; export this board as csv", i32::MAX);
-    }
-    let name = out.name().to_owned();
-    let failed = |error: ParquetError| {
-        let source = match error {
-            ParquetError::External(inner) => {
-                inner.downcast().map_or_else(io::Error::other, |error| *error)
-            }
-            other => io::Error::other(other),
-        };
-        Error::io("write", &name)(source)
-    };
-    let packing = board.packing();
-    let mut writer = start(out.writer(), packing).map_err(failed)?;
-    let (mut group, mut digest) = (Vec::new(), Digest::START);
+    let mut writer = ParquetWriter::new(out, board, &[])?;
+    let mut digest = Digest::START;
     layers.fold(
-        |layer| Ok((filter.apply(layer).into_owned(), Digest::of_layer(layer))),
-        |(positions, layer)| {
+        |layer| Ok((layer.packing, layer.filtered(filter).into_owned(), Digest::of_layer(layer))),
+        |(packing, positions, layer)| {
             digest = digest.then(layer);
-            group.extend(positions);
-            let whole = group.len() / GROUP * GROUP;
-            group[..whole]
-                .chunks(GROUP)
-                .try_for_each(|rows| write_group(&mut writer, packing, rows))
-                .map_err(failed)?;
-            group.drain(..whole);
-            Ok(())
+            writer.append(&positions, |&position, row| packing.row(position, row) as i32)
         },
     )?;
-    if !group.is_empty() {
-        write_group(&mut writer, packing, &group).map_err(failed)?;
-    }
-    // The digest stands for a whole table, so a part of one carries its filter instead.
-    let last = match filter.is_everything() {
-        true => ("digest", digest.to_string()),
-        false => (WHERE_KEY, filter.to_string()),
-    };
-    for (key, value) in
-        [(GAME_KEY, game.to_string()), (BOARD_KEY, Commas(board.bounds()).to_string()), last]
-    {
-        writer.append_key_value_metadata(KeyValue::new(key.into(), value));
-    }
-    writer.close().map(drop).map_err(failed)
+    writer.finish(game, board, filter, Some(digest))
 }
 
-fn start<W: Write + Send>(
-    out: W,
-    packing: Packing,
-) -> Result<SerializedFileWriter<W>, ParquetError> {
-    // Signed 32-bit columns: arithmetic on 16-bit ones overflows silently in pandas.
-    let columns: String =
-        (0..packing.rows()).map(|row| format!("required int32 {};", row_name(row))).collect();
-    let schema = parse_message_type(&format!("message positions {{ {columns} }}"))?;
-    let properties = WriterProperties::builder()
-        .set_compression(Compression::ZSTD(ZstdLevel::default()))
-        .set_dictionary_enabled(false)
-        .set_encoding(Encoding::DELTA_BINARY_PACKED)
-        .set_statistics_enabled(EnabledStatistics::Page);
-    SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build()))
+/// Writes a column for each row of a board, and perhaps more.
+pub(crate) struct ParquetWriter<'a> {
+    file: SerializedFileWriter<&'a mut (dyn Write + Send)>,
+    /// The columns of the row group under way.
+    group: Vec<Vec<i32>>,
 }
 
-fn write_group<W: Write + Send>(
-    writer: &mut SerializedFileWriter<W>,
-    packing: Packing,
-    positions: &[Position],
-) -> Result<(), ParquetError> {
-    let (mut group, mut row) = (writer.next_row_group()?, 0);
-    while let Some(mut column) = group.next_column()? {
-        let lengths: Vec<_> =
-            positions.iter().map(|&position| packing.row(position, row) as i32).collect();
-        column.typed::<Int32Type>().write_batch(&lengths, None, None)?;
-        column.close()?;
-        row += 1;
+fn failed(error: ParquetError) -> Error {
+    Error::writing(match error {
+        ParquetError::External(inner) => {
+            inner.downcast().map_or_else(io::Error::other, |error| *error)
+        }
+        other => io::Error::other(other),
+    })
+}
+
+impl<'a> ParquetWriter<'a> {
+    pub fn new(out: &'a mut (dyn Write + Send), board: &Board, more: &[&str]) -> Result<Self> {
+        if board.length() > i32::MAX as u64 {
+            invalid!("the Parquet columns hold at most {}; write this board as CSV", i32::MAX);
+        }
+        let names = (0..board.rows()).map(row_name).chain(more.iter().map(|&name| name.into()));
+        // Signed 32-bit columns: arithmetic on 16-bit ones overflows silently in pandas.
+        let columns: String = names.map(|name| format!("required int32 {name};")).collect();
+        let schema = parse_message_type(&format!("message positions {{ {columns} }}"));
+        let properties = WriterProperties::builder()
+            .set_compression(Compression::ZSTD(ZstdLevel::default()))
+            .set_dictionary_enabled(false)
+            .set_encoding(Encoding::DELTA_BINARY_PACKED)
+            .set_statistics_enabled(EnabledStatistics::Page);
+        let schema = Arc::new(schema.map_err(failed)?);
+        let file = SerializedFileWriter::new(out, schema, Arc::new(properties.build()));
+        Ok(Self { file: file.map_err(failed)?, group: vec![Vec::new(); board.rows() + more.len()] })
     }
-    group.close().map(drop)
+
+    /// Adds a line for each item. `cell` gives an item's value in a column.
+    pub fn append<T>(&mut self, mut items: &[T], cell: impl Fn(&T, usize) -> i32) -> Result<()> {
+        while !items.is_empty() {
+            let (piece, rest) = items.split_at(items.len().min(ROW_GROUP - self.group[0].len()));
+            for (column, cells) in self.group.iter_mut().enumerate() {
+                cells.extend(piece.iter().map(|item| cell(item, column)));
+            }
+            if self.group[0].len() == ROW_GROUP {
+                self.write_group().map_err(failed)?;
+            }
+            items = rest;
+        }
+        Ok(())
+    }
+
+    fn write_group(&mut self) -> Result<(), ParquetError> {
+        let mut group = self.file.next_row_group()?;
+        for cells in &mut self.group {
+            let mut column = group.next_column()?.expect("a column for each in the schema");
+            column.typed::<Int32Type>().write_batch(cells, None, None)?;
+            column.close()?;
+            cells.clear();
+        }
+        group.close().map(drop)
+    }
+
+    pub fn finish(
+        mut self,
+        game: &Ruleset,
+        board: &Board,
+        filter: &Filter,
+        digest: Option<Digest>,
+    ) -> Result<()> {
+        if !self.group[0].is_empty() {
+            self.write_group().map_err(failed)?;
+        }
+        let mut note = |key: &str, value: String| {
+            self.file.append_key_value_metadata(KeyValue::new(key.into(), value));
+        };
+        note(keys::GAME, game.to_string());
+        note(keys::BOARD, Commas(board.bounds()).to_string());
+        // The digest stands for a whole table, so a part of one carries its filter instead.
+        if !filter.is_everything() {
+            note(keys::WHERE, filter.to_string());
+        } else if let Some(digest) = digest {
+            note(keys::DIGEST, digest.to_string());
+        }
+        self.file.close().map(drop).map_err(failed)
+    }
 }

@@ -1,7 +1,7 @@
 //! Generalized OOOOOOB. Empty piles play no part.
 
 use super::{Answer, Standing, odd_piles};
-use crate::Version;
+use crate::model::Version;
 
 /// Whether a position is P, where a formula that has not been refuted says: in every version
 /// with at most two piles, in version A always, and in version C with at most five piles.

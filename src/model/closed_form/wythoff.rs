@@ -1,7 +1,7 @@
 //! Wythoff's game with terminal set x + y <= k.
 
 use super::{Answer, Standing};
-use crate::game::Wythoff;
+use crate::model::Wythoff;
 
 /// The one P-position outside the terminal set whose piles differ by `difference`, smaller pile
 /// first. There is none if `difference <= k`; `None` also if it does not fit a `u64`.

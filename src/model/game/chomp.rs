@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Game, Wanted};
-use crate::position::Rows;
+use crate::model::NO_ROWS;
 
 pub(crate) struct Chomp;
 
@@ -12,7 +12,7 @@ impl Game for Chomp {
     const KEEPS_TO_BOUNDS: bool = true;
 
     fn moves(&self, from: &[u64], mut visit: impl FnMut(&[u64])) {
-        let mut room = Rows::default();
+        let mut room = NO_ROWS;
         let to = &mut room[..from.len()];
         for row in 0..from.len() {
             to.copy_from_slice(from);
@@ -32,7 +32,7 @@ impl Game for Chomp {
         // If the first row is too short to be wanted, it is the one that must grow.
         let short = wanted.first_layer.saturating_sub(to[0]);
         least = least.max(short);
-        let (mut room, mut first) = (Rows::default(), 0);
+        let (mut room, mut first) = (NO_ROWS, 0);
         let from = &mut room[..to.len()];
         from.copy_from_slice(to);
         let longest = |from: &[u64], row: usize| match row {
@@ -104,7 +104,7 @@ impl Game for Chomp {
 fn each_length(rows: &[u64], row: usize, lengths: Range<u64>, visit: &mut impl FnMut(&[u64])) {
     #[inline(always)]
     fn in_row(rows: &[u64], row: usize, lengths: Range<u64>, visit: &mut impl FnMut(&[u64])) {
-        let mut room = Rows::default();
+        let mut room = NO_ROWS;
         let changed = &mut room[..rows.len()];
         for length in lengths {
             for (i, slot) in changed.iter_mut().enumerate() {

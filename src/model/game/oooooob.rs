@@ -2,7 +2,7 @@
 
 use super::slow_nim::SlowNim;
 use super::{Game, Wanted};
-use crate::position::{MAX_ROWS, Rows};
+use crate::model::{MAX_ROWS, NO_ROWS};
 
 /// Which piles a move of OOOOOOB may take from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl Game for Oooooob {
     fn moves(&self, from: &[u64], mut visit: impl FnMut(&[u64])) {
         self.as_slow_nim().moves(from, &mut visit);
         if self.0 == Version::B && from[0] > 0 {
-            let mut to = Rows::default();
+            let mut to = NO_ROWS;
             to.iter_mut().zip(from).for_each(|(after, pile)| *after = pile.saturating_sub(1));
             visit(&to[..from.len()]);
         }
@@ -44,7 +44,7 @@ impl Game for Oooooob {
         self.as_slow_nim().predecessors(to, wanted, &mut visit);
         if self.0 == Version::B {
             // Every non-empty pile gains a token, and so may any number of the empty ones.
-            let mut from = Rows::default();
+            let mut from = NO_ROWS;
             for pile in 0..to.len() {
                 from[pile] = to[pile] + 1;
                 if to.get(pile + 1).is_none_or(|&next| next == 0) {

@@ -5,10 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Game, Version, Wanted};
-use crate::error::invalid;
-use crate::position::{Commas, MAX_ROWS};
-use crate::text::{parse_number, quote};
-use crate::{Error, Result};
+use crate::model::{Commas, Error, MAX_ROWS, Result, invalid, parse_number, quote};
 
 /// One of the built-in games. It parses from, and displays as, `chomp`, `wythoff:K`,
 /// `slow-nim:3,4` or `oooooob:a|b|c`.
@@ -29,7 +26,7 @@ pub enum Ruleset {
 /// Evaluates `$body` with `$game` bound to the rules of a [`Ruleset`].
 macro_rules! with_rules {
     ($ruleset:expr, $game:ident => $body:expr) => {{
-        use $crate::game::{Chomp, Oooooob, Ruleset, SlowNim, Wythoff};
+        use $crate::model::{Chomp, Oooooob, Ruleset, SlowNim, Wythoff};
         match $ruleset {
             Ruleset::Chomp => with_rules!(@ Chomp, $game, $body),
             Ruleset::Wythoff(k) => with_rules!(@ Wythoff { terminal: *k }, $game, $body),
@@ -68,6 +65,18 @@ impl Ruleset {
     /// The a of the game's first layer.
     pub(crate) fn first_layer(&self) -> u64 {
         u64::from(!self.has_empty_position())
+    }
+
+    /// Refuses any other game than this one, which is that of `holder`.
+    pub(crate) fn expect(&self, asked: Option<&Self>, holder: &str) -> Result<()> {
+        match asked {
+            Some(asked) if asked != self => Err(Error::OtherGame {
+                holder: holder.into(),
+                holds: self.clone(),
+                asked: asked.clone(),
+            }),
+            _ => Ok(()),
+        }
     }
 
     /// Refuses a number of rows that the game cannot be played on.

@@ -1,7 +1,7 @@
 //! Slow A-Nim: pick a in A, and take one token from each of exactly a non-empty stacks.
 
 use super::{Game, Wanted};
-use crate::position::{MAX_ROWS, Rows};
+use crate::model::{MAX_ROWS, NO_ROWS};
 
 pub(crate) struct SlowNim {
     /// Bit a is set for each a in A.
@@ -23,7 +23,7 @@ impl Game for SlowNim {
     const HAS_PREDECESSORS: bool = true;
 
     fn moves(&self, from: &[u64], mut visit: impl FnMut(&[u64])) {
-        let mut to = Rows::default();
+        let mut to = NO_ROWS;
         to[..from.len()].copy_from_slice(from);
         let stacks = from.iter().take_while(|&&height| height > 0).count();
         take(&mut to[..from.len()], stacks, self.sizes, &mut visit);
@@ -34,7 +34,7 @@ impl Game for SlowNim {
             return;
         }
         let sizes = (1..=MAX_ROWS).filter(|&size| wanted.gain.contains(&(size as u64)));
-        let mut from = Rows::default();
+        let mut from = NO_ROWS;
         from[..to.len()].copy_from_slice(to);
         let sizes = self.sizes & Self::new(sizes).sizes;
         give(&mut from[..to.len()], 0, sizes, wanted.bounds, &mut visit);

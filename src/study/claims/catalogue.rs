@@ -1,15 +1,16 @@
 //! The claims about each game. `docs/games.md` states them in full.
 
 use super::Claim;
-use crate::closed_form::Standing::{self, Checked, Refuted, Theorem};
-use crate::closed_form::oooooob::{all_even, five_piles, non_empty, parity_pattern, two_piles};
-use crate::closed_form::slow_nim::{Family, Residues};
-use crate::closed_form::wythoff::{fibonacci, times_phi};
-use crate::closed_form::{oooooob_parity_pattern, slow_nim_reduced};
-use crate::game::Wythoff;
-use crate::{Board, Ruleset, Version};
+use crate::model::closed_form::Standing::{self, Checked, Refuted, Theorem};
+use crate::model::closed_form::oooooob::{
+    all_even, five_piles, non_empty, parity_pattern, two_piles,
+};
+use crate::model::closed_form::slow_nim::{Family, Residues};
+use crate::model::closed_form::wythoff::{fibonacci, times_phi};
+use crate::model::closed_form::{oooooob_parity_pattern, slow_nim_reduced};
+use crate::model::{Board, Ruleset, Version, Wythoff};
 
-pub(crate) const PARITY_PATTERN: &str = "parity-pattern";
+pub(super) const PARITY_PATTERN: &str = "parity-pattern";
 
 const FITTED: &str = "fitted to computed data";
 const SLOW_NIM: &str = "Dufour and Heubach, arXiv:2404.06608";
@@ -22,7 +23,8 @@ pub(crate) fn claims(game: &Ruleset, board: &Board, second_hand: bool) -> Vec<Cl
             let two_rows = |rows: &[u64]| {
                 (non_empty(rows).count() <= 2).then(|| rows[0] == rows.get(1).unwrap_or(&0) + 1)
             };
-            vec![formula("two-rows", "Gale, 1974", Theorem, two_rows)]
+            let part = Board::new(&board.bounds()[..board.rows().min(2)]).ok();
+            vec![Claim { part, ..formula("two-rows", "Gale, 1974", Theorem, two_rows) }]
         }
         Ruleset::Wythoff(k) => wythoff(*k, board, second_hand),
         Ruleset::SlowNim(set) => {
@@ -33,13 +35,26 @@ pub(crate) fn claims(game: &Ruleset, board: &Board, second_hand: bool) -> Vec<Cl
     }
 }
 
+/// Where each refuted claim is known to fail.
+fn refutation(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "fibonacci-corners" => "1,1 of wythoff:1, which is N",
+        "at-least-k-conjecture" => "2,2,1,0 of slow-nim:2,3,4, which is P",
+        PARITY_PATTERN => "6^6,5^6, which is P, on the board 12x6",
+        "many-largest-piles" => "7^10,6^4,2, which is N, on the board 15x7",
+        "multiple-of-three" => "7^3,6^2,5^2,4^2,3^2,2^2,1^2, which is N, on the board 15x7",
+        _ => return None,
+    })
+}
+
 fn formula(
     name: &'static str,
     source: &'static str,
     standing: Standing,
     is_p: impl Fn(&[u64]) -> Option<bool> + Sync + 'static,
 ) -> Claim {
-    Claim { name, source, standing, predict: Box::new(move |rows, _| is_p(rows)) }
+    let predict = Box::new(move |rows: &[u64], _: &_| is_p(rows));
+    Claim { name, source, standing, refuted_by: refutation(name), part: None, predict }
 }
 
 /// A claim that a position has the outcome of a smaller one.
@@ -53,6 +68,8 @@ fn reduction(
         name,
         source,
         standing,
+        refuted_by: refutation(name),
+        part: None,
         predict: Box::new(move |rows, solved| Some(solved.contains(&reduce(rows)?))),
     }
 }

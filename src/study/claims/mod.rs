@@ -1,68 +1,100 @@
 //! Published formulas and conjectures, tested against a solved board.
 
 mod catalogue;
+mod finding;
 
-pub(crate) use catalogue::{PARITY_PATTERN, claims};
+pub(crate) use catalogue::claims;
+pub use finding::{Counterexample, Finding};
 use rayon::prelude::*;
 
-use crate::Board;
-use crate::closed_form::Standing;
-use crate::closed_form::oooooob::{non_empty, parity_pattern};
-use crate::position::MAX_ROWS;
-use crate::solved::Solved;
+use crate::model::closed_form::Standing;
+use crate::model::closed_form::oooooob::{non_empty, parity_pattern};
+use crate::model::{Board, MAX_ROWS, Outcome, Result, tuples};
+use crate::stream::{Monitor, Solved};
 
 /// Says whether a position is P, or nothing if the claim is not about it. Some claims relate a
 /// position to a smaller one, and look that up.
 type Prediction = Box<dyn Fn(&[u64], &Solved) -> Option<bool> + Sync>;
 
 pub(crate) struct Claim {
-    pub name: &'static str,
-    pub source: &'static str,
-    pub standing: Standing,
+    name: &'static str,
+    source: &'static str,
+    standing: Standing,
+    /// Where it is known to fail.
+    refuted_by: Option<&'static str>,
+    /// The part of the board that it is about, if not all. Nothing more need be solved.
+    pub part: Option<Board>,
     predict: Prediction,
 }
 
 #[derive(Default)]
-pub(crate) struct Findings {
-    pub checked: u64,
-    pub counterexample_count: u64,
-    /// The first of them, each with whether it is in truth P.
-    pub counterexamples: Vec<(Vec<u64>, bool)>,
+struct Tally {
+    checked: u64,
+    failed: u64,
+    kept: Vec<Counterexample>,
 }
 
 impl Claim {
     /// Tries the claim on every position from layer `first` on, keeping `keep` counterexamples.
-    pub fn test(&self, board: &Board, first: u64, solved: &Solved, keep: usize) -> Findings {
+    pub fn test(
+        &self,
+        board: &Board,
+        first: u64,
+        solved: &Solved,
+        keep: usize,
+        monitor: &dyn Monitor,
+    ) -> Result<Finding> {
+        let all = tuples(board.bounds());
+        let visited = std::sync::atomic::AtomicU64::new(0);
         let test_layer = |a| {
-            let mut found = Findings::default();
+            monitor.check()?;
+            let mut tally = Tally::default();
+            let mut positions = 0;
             board.each_in_layer(a, |rows| {
+                positions += 1;
                 let Some(predicted) = (self.predict)(rows, solved) else { return };
-                found.checked += 1;
+                tally.checked += 1;
                 if predicted != solved.contains(rows) {
-                    found.counterexample_count += 1;
-                    if found.counterexamples.len() < keep {
-                        found.counterexamples.push((rows.to_vec(), !predicted));
+                    tally.failed += 1;
+                    if tally.kept.len() < keep {
+                        let outcome = Outcome::of(!predicted);
+                        tally.kept.push(Counterexample { position: rows.to_vec(), outcome });
                     }
                 }
             });
-            found
+            let before = visited.fetch_add(positions, std::sync::atomic::Ordering::Relaxed);
+            monitor.advance((before + positions) as f64 / all, positions);
+            Ok(tally)
         };
-        (first..=board.length()).into_par_iter().map(test_layer).reduce(
-            Findings::default,
-            |mut all, more| {
-                all.checked += more.checked;
-                all.counterexample_count += more.counterexample_count;
-                all.counterexamples.extend(more.counterexamples);
-                all.counterexamples.truncate(keep);
-                all
+        let join = |mut all: Tally, more: Tally| {
+            all.checked += more.checked;
+            all.failed += more.failed;
+            all.kept.extend(more.kept);
+            all.kept.truncate(keep);
+            Result::<_>::Ok(all)
+        };
+        let layers = (first..=board.length()).into_par_iter();
+        let tally = layers.map(test_layer).try_reduce(Tally::default, join)?;
+        let has_thresholds = self.name == catalogue::PARITY_PATTERN;
+        Ok(Finding {
+            name: self.name,
+            source: self.source,
+            standing: self.standing,
+            refuted_by: self.refuted_by,
+            checked: tally.checked,
+            counterexample_count: tally.failed,
+            counterexamples: tally.kept,
+            least_thresholds: if has_thresholds {
+                least_thresholds(board, solved)
+            } else {
+                Vec::new()
             },
-        )
+        })
     }
 }
 
-/// For OOOOOOB B and each number of piles from 3 on: the least m such that, on this board, the
-/// parity pattern is exact when every pile exceeds m.
-pub(crate) fn least_thresholds(board: &Board, solved: &Solved) -> Vec<(usize, u64)> {
+/// See [`Finding::least_thresholds`].
+fn least_thresholds(board: &Board, solved: &Solved) -> Vec<(usize, u64)> {
     let mut thresholds = [0; MAX_ROWS + 1];
     for a in 1..=board.length() {
         board.each_in_layer(a, |rows| {

@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::fit::{Line, NEIGHBOURS, is_peak, ratio};
 use super::{Outcome, PERIOD};
-use crate::Layer;
+use crate::model::grouped;
 use crate::report::{Figure, Finding, Panel, Raster, Section, Topic, Verdict, digits};
-use crate::text::grouped;
+use crate::stream::Layer;
 
 pub(super) const TOPIC: Topic = Topic {
     key: "cone",

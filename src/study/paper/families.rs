@@ -4,10 +4,10 @@ use serde_json::json;
 
 use super::Outcome;
 use super::fit::median;
-use crate::Layer;
-use crate::analysis::histogram::Histogram;
-use crate::analysis::openings::openings;
 use crate::report::{Figure, Finding, Panel, Raster, Section, Topic, Verdict, digits};
+use crate::stream::Layer;
+use crate::study::histogram::Histogram;
+use crate::study::openings::openings;
 
 pub(super) const TOPIC: Topic = Topic {
     key: "families",

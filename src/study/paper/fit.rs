@@ -21,7 +21,7 @@ pub(super) fn deviation(values: &[f64]) -> Option<f64> {
 
 pub(super) fn median(mut values: Vec<f64>) -> Option<f64> {
     values.sort_by(f64::total_cmp);
-    crate::analysis::histogram::quantile(values.iter().map(|&value| (value, 1)), 0.5)
+    crate::study::histogram::quantile(values.iter().map(|&value| (value, 1)), 0.5)
 }
 
 pub(super) fn is_peak(values: &[f64], at: usize) -> bool {

@@ -14,9 +14,10 @@ mod tests;
 mod unique;
 
 use super::histogram::Histogram;
-use crate::layers::{Layers, Stream};
+use crate::engine::Estimate;
+use crate::model::{Board, Result, Ruleset};
 use crate::report::{Report, Section, Topic};
-use crate::{Board, Result, Ruleset, Solver};
+use crate::stream::{Layers, Stream};
 
 /// The period that the paper reports.
 const PERIOD: usize = 112;
@@ -27,15 +28,13 @@ type Outcome = Result<Section, String>;
 pub(crate) const TOPICS: [Topic; 5] =
     [unique::TOPIC, ratios::TOPIC, period::TOPIC, cone::TOPIC, families::TOPIC];
 
-pub(crate) fn memory(solver: &Solver) -> f64 {
-    match why_not_any(solver.game(), solver.board()) {
-        Some(_) => 0.0,
-        None => {
-            unique::memory(solver.board())
-                + ratios::memory(solver.board())
-                + solver.layers_in_flight(3.0)
-        }
+pub(crate) fn memory(job: &Estimate) -> f64 {
+    if why_not_any(job.solver.game(), job.board()).is_some() {
+        return 0.0;
     }
+    unique::memory(job.board(), job.threads)
+        + ratios::memory(job.board())
+        + job.layers_in_flight(3.0)
 }
 
 /// Why no statistic applies to a source, if none does.
@@ -61,9 +60,12 @@ pub(crate) fn analyze(layers: &dyn Stream, game: &Ruleset, board: &Board) -> Res
         return Ok(report(layers.count()?, std::array::from_fn(|_| Err(why.clone()))));
     }
 
-    let (n, has_four_rows) = (board.length(), board.rows() == 4);
-    let (unique, lagger) = (unique::Unique::new(board), autocorrelation::Lagger::new());
-    let (mut positions, mut ratios) = (0, ratios::Ratios::new(board));
+    let n = board.length();
+    let has_four_rows = board.rows() == 4;
+    let unique = unique::Unique::new(board);
+    let lagger = autocorrelation::Lagger::new();
+    let mut positions = 0;
+    let mut ratios = ratios::Ratios::new(board);
     let mut four = has_four_rows
         .then(|| (period::Period::new(n), cone::Cone::new(n), families::Families::new(n)));
     layers.fold(

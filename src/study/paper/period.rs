@@ -5,10 +5,10 @@ use serde_json::{Map, json};
 use super::autocorrelation::{LAGS, Lagged, Lagger};
 use super::fit::{Cell, NEIGHBOURS, is_peak, logistic_accuracy, ratio};
 use super::{Outcome, PERIOD};
-use crate::Layer;
-use crate::analysis::histogram::Histogram;
+use crate::model::grouped;
 use crate::report::{Figure, Finding, Panel, Section, Topic, Verdict, digits};
-use crate::text::grouped;
+use crate::stream::Layer;
+use crate::study::histogram::Histogram;
 
 pub(super) const TOPIC: Topic = Topic {
     key: "period",
@@ -40,7 +40,7 @@ impl Part {
                 [(a - packing.row(position, 1) as usize) % PERIOD];
             *cell = cell.saturating_add(1);
         }
-        let d = |&position: &crate::Position| packing.row(position, 3) as i32 as f64;
+        let d = |&position: &crate::model::Position| packing.row(position, 3) as i32 as f64;
         // The first layers of any real board have far more terms than the figure needs.
         let wanted = if a <= 2 * PERIOD { FIGURE_TERMS } else { 0 };
         Self {

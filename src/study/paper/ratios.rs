@@ -5,10 +5,9 @@ use serde_json::json;
 
 use super::Outcome;
 use super::fit::{PowerLaw, deviation};
-use crate::Board;
-use crate::analysis::histogram::{Histogram, quantile};
-use crate::position::row_name;
+use crate::model::{Board, row_name};
 use crate::report::{Figure, Finding, Panel, Section, Topic, Verdict, digits};
+use crate::study::histogram::{Histogram, quantile};
 
 pub(super) const TOPIC: Topic = Topic {
     key: "ratios",

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::analyze;
+use crate::model::{Board, Ruleset};
 use crate::table::tests::Listed;
-use crate::{Board, Ruleset};
 
 /// Analyzes the layers of 4 x n in which each triple has the last rows that `extend` gives.
 fn results<I: IntoIterator<Item = u64>>(

@@ -5,11 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use serde_json::json;
 
 use super::Outcome;
-use crate::board::tuples;
-use crate::position::{Rows, row_name};
+use crate::model::{Board, NO_ROWS, grouped, row_name, tuples};
 use crate::report::{Finding, Section, Topic, Verdict};
-use crate::text::grouped;
-use crate::{Board, Layer};
+use crate::stream::Layer;
 
 pub(super) const TOPIC: Topic = Topic {
     key: "unique_extension",
@@ -32,8 +30,8 @@ pub(super) struct Unique {
     violations: Vec<AtomicU64>,
 }
 
-pub(super) fn memory(board: &Board) -> f64 {
-    let per_layer = tuples(&board.bounds()[2..]) * rayon::current_num_threads() as f64;
+pub(super) fn memory(board: &Board, threads: usize) -> f64 {
+    let per_layer = tuples(&board.bounds()[2..]) * threads as f64;
     (tuples(&board.bounds()[1..]).min(MOST_BITS) + per_layer) / 8.0
 }
 
@@ -69,7 +67,7 @@ impl Unique {
 
     /// A violation is a position that differs in just one row from an earlier one.
     pub fn check(&self, layer: Layer<'_>) {
-        let (packing, last, mut room) = (layer.packing, self.board.rows() - 1, Rows::default());
+        let (packing, last, mut room) = (layer.packing, self.board.rows() - 1, NO_ROWS);
         let (mut violations, words) =
             (vec![0; last + 1], self.below[last - 2][layer.a as usize + 1].div_ceil(64));
         let mut seen = vec![0u64; words * (last - 1)];
@@ -89,7 +87,7 @@ impl Unique {
             }
         }
         let same_upper_rows =
-            |pair: &&[crate::Position]| (pair[0].0 ^ pair[1].0) >> packing.bits() == 0;
+            |pair: &&[crate::model::Position]| (pair[0].0 ^ pair[1].0) >> packing.bits() == 0;
         violations[last] = layer.positions.windows(2).filter(same_upper_rows).count() as u64;
         for (total, found) in self.violations.iter().zip(violations) {
             total.fetch_add(found, Relaxed);

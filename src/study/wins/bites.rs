@@ -11,9 +11,8 @@ use ahash::AHashMap;
 use rayon::prelude::*;
 
 use super::Wins;
-use crate::layers::{Layers, Stream};
-use crate::position::{Bite, Rows};
-use crate::{Packing, Position, Result};
+use crate::model::{Bite, NO_ROWS, Packing, Position, Result};
+use crate::stream::{Layers, Stream};
 
 /// The P-position, if any, in which the rows of one run are equal and the others are as the key.
 /// No position of Chomp packs to zero.
@@ -52,7 +51,7 @@ pub(super) fn winning_bites(
         |layer| {
             // Only a bite in row 1 changes the layer.
             let firsts = if asked.binary_search(&layer.a).is_ok() { rows } else { 1 };
-            let mut room = Rows::default();
+            let mut room = NO_ROWS;
             for &position in layer.positions {
                 let lengths = packing.unpack_into(position, &mut room);
                 for first in 0..firsts {
@@ -73,7 +72,7 @@ pub(super) fn winning_bites(
     )?;
 
     let wins = |&from: &Position| {
-        let (mut before, mut after) = (Rows::default(), Rows::default());
+        let (mut before, mut after) = (NO_ROWS, NO_ROWS);
         let before = packing.unpack_into(from, &mut before);
         let found =
             runs.iter().flatten().filter_map(|run| run.found.get(&(from.0 & run.other_rows)));

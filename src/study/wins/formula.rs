@@ -1,13 +1,10 @@
 //! Winning moves from a closed form, for positions too large to solve.
 
-use crate::closed_form::wythoff::partner;
-use crate::closed_form::{
+use crate::model::closed_form::wythoff::partner;
+use crate::model::closed_form::{
     Answer, Standing, oooooob_is_p, slow_nim_is_p, wythoff_is_p, wythoff_pair,
 };
-use crate::game::Wythoff;
-use crate::position::Commas;
-use crate::text::grouped;
-use crate::{Error, Game, Result, Ruleset};
+use crate::model::{Commas, Error, Game, Result, Ruleset, Wythoff, grouped};
 
 /// The most moves into Wythoff's terminal set that are listed.
 const MOST_MOVES: u64 = 1_000_000;
@@ -78,9 +75,8 @@ fn wythoff(k: u64, x: u64, y: u64) -> Result<Answer<Vec<Vec<u64>>>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Solver;
-    use crate::solved::Solved;
-    use crate::text::parse_board;
+    use crate::engine::Solver;
+    use crate::stream::Solved;
 
     #[test]
     fn formulas_give_the_moves_that_solving_does() {
@@ -99,17 +95,17 @@ mod tests {
         ];
         for (game, board) in cases {
             let game: Ruleset = game.parse().unwrap();
-            let board = parse_board(board, &game).unwrap();
+            let board = game.parse_board(board).unwrap();
             let packing = board.packing();
             let solved =
-                Solved::gather(&Solver::new(game.clone(), board.clone()).unwrap(), packing)
-                    .unwrap();
+                Solved::gather(&Solver::new(game.clone(), board.clone()).unwrap(), &board).unwrap();
             for a in game.first_layer()..=board.length() {
                 board.each_in_layer(a, |from| {
                     let wins = by_formula(&game, from).unwrap().unwrap().value;
-                    let expected = crate::query::moves(&game, packing, packing.pack(from), |to| {
-                        solved.contains(to)
-                    });
+                    let expected =
+                        crate::study::wins::moves(&game, packing, packing.pack(from), |to| {
+                            solved.contains(to)
+                        });
                     assert!(
                         wins.iter().map(|to| packing.pack(to)).eq(expected),
                         "{game} {from:?}: {wins:?}"

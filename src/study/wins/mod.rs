@@ -6,10 +6,9 @@ mod formula;
 pub(crate) use formula::by_formula;
 use rayon::prelude::*;
 
-use crate::layers::Stream;
-use crate::solved::Solved;
-use crate::table::Cursor;
-use crate::{Game, Packing, Position, Result, Ruleset, Table};
+use crate::model::{Board, Game, NO_ROWS, Packing, Position, Result, Ruleset};
+use crate::stream::{Solved, Stream};
+use crate::table::{Cursor, Table};
 
 /// The P-positions that one move reaches, ascending.
 pub(crate) type Wins = Vec<Position>;
@@ -21,7 +20,7 @@ fn moves(
     mut keep: impl FnMut(&[u64]) -> bool,
 ) -> Vec<Position> {
     let mut moves = Vec::new();
-    game.moves(packing.unpack_into(from, &mut Default::default()), |to| {
+    game.moves(packing.unpack_into(from, &mut NO_ROWS.clone()), |to| {
         if keep(to) {
             moves.push(packing.pack(to));
         }
@@ -55,13 +54,14 @@ pub(crate) fn by_probing(table: &Table, position: Position) -> Result<Wins> {
 pub(crate) fn by_one_pass(
     game: &Ruleset,
     layers: &dyn Stream,
-    packing: Packing,
+    board: &Board,
     positions: &[Position],
 ) -> Result<Vec<Wins>> {
+    let packing = board.packing();
     if *game == Ruleset::Chomp {
         return bites::winning_bites(layers, packing, positions);
     }
-    let solved = Solved::gather(layers, packing)?;
+    let solved = Solved::gather(layers, board)?;
     Ok(positions
         .par_iter()
         .map(|&from| moves(game, packing, from, |to| solved.contains(to)))
@@ -69,6 +69,9 @@ pub(crate) fn by_one_pass(
 }
 
 /// The memory that [`by_one_pass`] needs besides that of the positions asked about.
-pub(crate) fn memory(solver: &crate::Solver) -> f64 {
-    if *solver.game() == Ruleset::Chomp { 0.0 } else { Solved::memory(solver) }
+pub(crate) fn memory(job: &crate::engine::Estimate) -> f64 {
+    match job.solver.game() {
+        Ruleset::Chomp => 0.0,
+        _ => Solved::memory(job.positions, job.board().length()),
+    }
 }

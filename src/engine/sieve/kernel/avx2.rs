@@ -15,12 +15,7 @@ use std::arch::x86_64::*;
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 
 use super::{OVERREAD, Progress, Run};
-
-/// Lines in a batch. Longer ones cost less to check, but fewer of them are empty.
-pub(super) const BATCH: usize = 16;
-
-/// Lines in a group. In a longer one, more of the words found have closed by their turn.
-const GROUP: usize = 8;
+use crate::tuning::sieve::{BATCH, GROUP};
 
 /// The bytes in a vector, and the vectors that one comparison covers.
 pub(super) const VECTOR: usize = 32;

@@ -9,8 +9,9 @@ use std::array::from_fn;
 
 use bytemuck::{bytes_of, bytes_of_mut, pod_read_unaligned};
 
-use super::avx2::{self, Avx2, BATCH};
+use super::avx2::{self, Avx2};
 use super::{Progress, Run};
+use crate::tuning::sieve::BATCH;
 
 /// The bytes in a vector. A line may end half way through one.
 const VECTOR: usize = super::WIDEST;

@@ -1,0 +1,18 @@
+use std::path::PathBuf;
+
+use super::Session;
+use crate::{Result, Source};
+
+/// Print a census as CSV: a line for each length of the first row
+#[derive(clap::Args)]
+pub(super) struct Census {
+    /// A board or a table
+    source: PathBuf,
+}
+
+impl Census {
+    pub fn run(self, session: &Session) -> Result<()> {
+        let source = Source::open(&self.source, &session.options)?;
+        session.stream(|options, out| crate::census(&source, options, out))
+    }
+}

@@ -1,0 +1,55 @@
+//! Settings of the whole process, which are a program's to make and never a library's.
+
+/// Call it before starting any thread.
+pub(super) fn prepare() {
+    // The parquet crate panics on some damaged files. The reader makes an error of that.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let is_parquets = |file: &str| {
+            file.split(['/', '\\'])
+                .any(|folder| folder.starts_with("parquet-") || folder.starts_with("bytes-"))
+        };
+        if !panic.location().is_some_and(|place| is_parquets(place.file())) {
+            report(panic);
+        }
+    }));
+    #[cfg(unix)]
+    unix::prepare();
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+mod unix {
+    use nix::libc;
+    use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
+
+    pub fn prepare() {
+        // A write past `ulimit -f` is then an error, like a full disk.
+        _ = SigSet::from(Signal::SIGXFSZ).thread_block();
+        // SAFETY: the handler makes only calls that are safe in one.
+        _ = unsafe { signal(Signal::SIGBUS, SigHandler::Handler(table_was_cut)) };
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        share_one_heap();
+    }
+
+    /// Nothing but a table is mapped, so nothing else raises this signal.
+    extern "C" fn table_was_cut(_: libc::c_int) {
+        let message = b"error: the table was cut or overwritten while it was being read\n";
+        // SAFETY: the pointer and length are those of a constant.
+        unsafe {
+            libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
+            libc::_exit(1);
+        }
+    }
+
+    /// glibc reserves 64 MB of address space for each thread's heap. Under `ulimit -v`, that would
+    /// take the room that the estimates count on.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    fn share_one_heap() {
+        use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
+        if getrlimit(Resource::RLIMIT_AS).is_ok_and(|(limit, _)| limit != RLIM_INFINITY) {
+            // SAFETY: it takes two numbers, and no other thread is allocating yet.
+            unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+        }
+    }
+}

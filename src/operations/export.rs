@@ -1,0 +1,133 @@
+//! Writing the P-positions out for other programs.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::{Options, Source};
+use crate::engine::Estimate;
+use crate::exchange::write::write_csv;
+use crate::model::{Board, Filter, Result, Ruleset, invalid, printable};
+use crate::stream::Stream;
+use crate::system::{Output, content_extension};
+
+/// A format for other programs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A column for each row: `a,b,c,d`.
+    Csv,
+    /// Garg's file, byte for byte: `a,b,c,d,n` with n = a. For four-row Chomp only.
+    PaperCsv,
+    /// Signed 32-bit columns, compressed. It needs the cargo feature `parquet`.
+    Parquet,
+}
+
+/// What to export, and how. Start from [`Export::default`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Export {
+    /// By default CSV, or Parquet for a file whose name says so.
+    pub format: Option<Format>,
+    /// What must hold of a position, as in `a=10..20,d=0`. Ranges are inclusive, and may be open.
+    pub conditions: Vec<String>,
+    /// Whether to replace a file that exists.
+    pub overwrite: bool,
+}
+
+impl Format {
+    pub(super) fn of_name(path: &Path) -> Self {
+        if content_extension(path) == "parquet" { Self::Parquet } else { Self::Csv }
+    }
+
+    /// About the bytes that a position takes.
+    pub(super) fn width(self, board: &Board) -> f64 {
+        let digits = |&bound: &u64| f64::from(bound.max(1).ilog10() + 2);
+        let line: f64 = board.bounds().iter().map(digits).sum();
+        match self {
+            Self::Csv => line,
+            Self::PaperCsv => line + digits(&board.length()),
+            Self::Parquet => 2.0,
+        }
+    }
+}
+
+/// Writes the P-positions of a source, in lexicographic order.
+///
+/// # Errors
+/// If the format or a condition does not suit the source, the job would not fit, or the source or
+/// a write fails.
+pub fn export(
+    source: &Source,
+    what: &Export,
+    options: &Options,
+    mut out: impl Write + Send,
+) -> Result<()> {
+    Job::new(source, what, Format::Csv, options)?.write(&mut out)
+}
+
+/// As [`export`], to a file that appears only when it is whole; see [`Output::create`].
+///
+/// # Errors
+/// As for [`export`]; and if the file exists, is the source, or would not fit on its disk.
+pub fn export_file(
+    source: &Source,
+    what: &Export,
+    options: &Options,
+    path: impl AsRef<Path>,
+) -> Result<()> {
+    let path = path.as_ref();
+    // Comparing two files opens them, which on a pipe would wait for the other end.
+    if let Some(table) = source.table.as_ref().filter(|_| path.is_file())
+        && same_file::is_same_file(table.path(), path).unwrap_or(false)
+    {
+        invalid!("{} is the table being exported; choose another name", printable(path));
+    }
+    let job = Job::new(source, what, Format::of_name(path), options)?;
+    let mut out = Output::create(path, what.overwrite)?;
+    // How much a filter lets through is unknown, and no reason to refuse.
+    if out.is_plain_file() && job.filter.is_everything() {
+        let size = |estimate: &Estimate| job.format.width(estimate.board()) * estimate.positions;
+        options.check_disk(path, 0, &source.solver(&source.board, options)?, size)?;
+    }
+    job.write(&mut out)?;
+    out.finish()
+}
+
+struct Job<'a> {
+    source: &'a Source,
+    format: Format,
+    filter: Filter,
+    layers: Box<dyn Stream>,
+}
+
+impl<'a> Job<'a> {
+    fn new(source: &'a Source, what: &Export, usual: Format, options: &Options) -> Result<Self> {
+        let (game, board) = (source.game(), &source.board);
+        let format = what.format.unwrap_or(usual);
+        if format == Format::PaperCsv && (*game != Ruleset::Chomp || board.rows() != 4) {
+            invalid!("paper-csv is for four-row Chomp, not {game} on {board}; use plain CSV");
+        }
+        let filter = Filter::parse(&what.conditions, board.rows())?;
+        let waiting = |job: &Estimate| job.layers_in_flight(format.width(board).max(8.0));
+        let layers =
+            source.layers_of(&filter.narrow(board), *filter.layers().start(), options, waiting)?;
+        Ok(Self { source, format, filter, layers: Box::new(layers) })
+    }
+
+    fn write(&self, out: &mut (dyn Write + Send)) -> Result<()> {
+        let Self { source, format, filter, layers } = self;
+        match format {
+            #[cfg(feature = "parquet")]
+            Format::Parquet => crate::exchange::write::write_parquet(
+                &**layers,
+                source.game(),
+                &source.board,
+                filter,
+                out,
+            ),
+            #[cfg(not(feature = "parquet"))]
+            Format::Parquet => invalid!("{}", crate::exchange::NO_PARQUET),
+            _ => write_csv(&**layers, &source.board, filter, *format == Format::PaperCsv, out),
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! What each command does, as a function: the public face of the library. Each checks that its
+//! job fits, reports its progress, and can be cancelled, all through its [`Options`].
+
+#[cfg(feature = "report")]
+mod analyze;
+mod claims;
+mod export;
+mod info;
+mod oeis;
+mod options;
+mod query;
+mod solve;
+mod source;
+mod survey;
+mod verify;
+
+#[cfg(feature = "report")]
+pub use analyze::{Analysis, analyze};
+pub use claims::{Claims, claims};
+pub use export::{Export, Format, export, export_file};
+pub use info::{Info, info};
+pub use oeis::{Extent, oeis, write_b_file};
+pub use options::Options;
+pub use query::{Evaluation, Move, Query, Reply, query, query_list};
+pub use solve::{Solve, Summary, solve};
+pub use source::{Source, layers, open_table};
+pub use survey::{Opening, census, count, openings, periods};
+pub use verify::{Verdict, Verification, Verify, verify, verify_reader};

@@ -1,0 +1,72 @@
+//! What every operation can be told.
+
+use std::path::Path;
+
+use crate::engine::{Engine, Estimate, Kernel, Solver};
+use crate::model::{Board, Result, Ruleset};
+use crate::stream::Watch;
+use crate::system::Room;
+
+/// The options that all operations share. Start from [`Options::default`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The game: Chomp by default. A table or file knows its own, and refuses another.
+    pub game: Option<Ruleset>,
+    /// The engine: by default the quickest for the game and board.
+    pub engine: Option<Engine>,
+    /// The inner loop of an engine that is chosen by default.
+    pub kernel: Kernel,
+    /// Whether to run even if the estimates say that memory or disk will not suffice.
+    pub ignore_limits: bool,
+    /// Where progress is shown, and a run is cancelled.
+    pub watch: Watch,
+}
+
+impl Options {
+    /// The game, or else Chomp.
+    pub fn game(&self) -> Ruleset {
+        self.game.clone().unwrap_or_default()
+    }
+
+    /// A solver as the options ask, not yet checked against the limits.
+    pub(super) fn solver(&self, game: &Ruleset, board: Board) -> Result<Solver> {
+        let solver = Solver::with_kernel(game.clone(), board, self.kernel)?;
+        match self.engine {
+            Some(engine) => solver.with_engine(engine),
+            None => Ok(solver),
+        }
+    }
+
+    pub(super) fn memory(&self) -> Room {
+        if self.ignore_limits { Room::UNLIMITED } else { Room::memory() }
+    }
+
+    /// Refuses a solve that would not fit in memory beside the `extra` bytes of its consumer.
+    pub(super) fn check_memory(
+        &self,
+        solver: &Solver,
+        extra: impl Fn(&Estimate) -> f64,
+    ) -> Result<()> {
+        check(self.memory(), solver, |job| job.memory() + extra(job))
+    }
+
+    /// Refuses a `file` that would not fit on its disk, where it has `reused` bytes already.
+    pub(super) fn check_disk(
+        &self,
+        file: &Path,
+        reused: u64,
+        solver: &Solver,
+        size: impl Fn(&Estimate) -> f64,
+    ) -> Result<()> {
+        check(
+            if self.ignore_limits { Room::UNLIMITED } else { Room::disk(file, reused) },
+            solver,
+            size,
+        )
+    }
+}
+
+pub(super) fn check(room: Room, solver: &Solver, need: impl Fn(&Estimate) -> f64) -> Result<()> {
+    room.check(solver.board(), |board, threads| need(&solver.on(board.clone()).estimate(threads)))
+}

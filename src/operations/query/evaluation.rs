@@ -1,0 +1,109 @@
+//! The answer to a query.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::model::closed_form::Standing;
+use crate::model::{Bite, Commas, Outcome, Ruleset};
+
+/// What is known of a position. It displays as one line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// Its rows, longest first.
+    pub position: Vec<u64>,
+    /// Who wins.
+    pub outcome: Outcome,
+    /// Every move to a P-position, in ascending order of that.
+    pub winning_moves: Vec<Move>,
+    /// The standing of the formula that gave this, if it was not solved.
+    pub closed_form: Option<Standing>,
+}
+
+/// A move.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Move {
+    /// In Chomp, the square that it bites.
+    pub bite: Option<Bite>,
+    /// The position that it leaves.
+    pub to: Vec<u64>,
+}
+
+impl Evaluation {
+    /// Of a position whose moves to P-positions are `wins`. Those may lack its empty rows.
+    pub(super) fn new(game: &Ruleset, position: &[u64], mut wins: Vec<Vec<u64>>) -> Self {
+        wins.sort_unstable();
+        let to_move = |mut to: Vec<u64>| {
+            to.resize(position.len(), 0);
+            Move { bite: Bite::between(position, &to).filter(|_| *game == Ruleset::Chomp), to }
+        };
+        Self {
+            position: position.into(),
+            outcome: Outcome::of(wins.is_empty()),
+            winning_moves: wins.into_iter().map(to_move).collect(),
+            closed_form: None,
+        }
+    }
+
+    /// As one JSON object.
+    pub fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        struct Object<'a> {
+            position: &'a [u64],
+            outcome: String,
+            winning_moves: Vec<MoveObject<'a>>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            closed_form: Option<String>,
+        }
+        let object = Object {
+            position: &self.position,
+            outcome: self.outcome.to_string(),
+            winning_moves: self.winning_moves.iter().map(Move::object).collect(),
+            closed_form: self.closed_form.map(|standing| standing.to_string()),
+        };
+        serde_json::to_string(&object).expect("numbers and text")
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct MoveObject<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<u64>,
+    to: &'a [u64],
+}
+
+impl Move {
+    pub(super) fn object(&self) -> MoveObject<'_> {
+        let row = self.bite.map(|bite| bite.row);
+        MoveObject { row, column: self.bite.map(|bite| bite.column), to: &self.to }
+    }
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.bite {
+            Some(Bite { row, column }) => {
+                write!(f, "bite ({row},{column}) to {}", Commas(&self.to))
+            }
+            None => write!(f, "move to {}", Commas(&self.to)),
+        }
+    }
+}
+
+impl fmt::Display for Evaluation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", Commas(&self.position), self.outcome)?;
+        for (index, winning) in self.winning_moves.iter().enumerate() {
+            write!(f, "{} {winning}", if index == 0 { "" } else { ";" })?;
+        }
+        f.write_str(match self.closed_form {
+            Some(Standing::Theorem) => " [closed form: theorem]",
+            Some(_) => " [closed form: only checked on a range]",
+            None => "",
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! Answering a list of positions as it arrives.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+
+use super::{Evaluation, Query, query};
+use crate::exchange::read::{Item, Known, Place, read_stream};
+use crate::model::{Error, Result, Ruleset, printable};
+use crate::operations::Options;
+use crate::tuning::query::{BATCH, PAUSE};
+
+/// What [`query_list`] has to say of a part of its input.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Reply {
+    /// The answer for a position.
+    Evaluation(Evaluation),
+    /// Why a position has none.
+    Refusal(Place, Error),
+    /// How the list is being read, where that is a choice.
+    Note(String),
+}
+
+enum Entry {
+    Position(Place, Vec<u64>),
+    Other(Reply),
+}
+
+/// As [`query`], for a list in any form that `docs/lists.md` names. `name` stands for it in
+/// messages. `take` is given the replies in order: in large batches from a file, but at once when
+/// the input pauses, as it does while a person or a program waits for an answer.
+///
+/// # Errors
+/// If the list cannot be read or understood at all, if `take` fails, or as for [`query`].
+pub fn query_list(
+    list: impl Read + Send + 'static,
+    name: &str,
+    how: &Query<'_>,
+    options: &Options,
+    mut take: impl FnMut(Vec<Reply>) -> Result<()>,
+) -> Result<()> {
+    let game = how.game(options)?;
+    let (sender, receiver) = sync_channel(1 << 16);
+    let path = PathBuf::from(name);
+    // Not a scoped thread: after an error, nothing should wait for input that may never come.
+    let reader = std::thread::Builder::new().spawn(move || read(list, &path, &game, &sender));
+    let reader = reader.map_err(Error::io("read", Path::new(name)))?;
+    while let Some(batch) = next_batch(&receiver) {
+        let positions = batch.iter().filter_map(|entry| match entry {
+            Entry::Position(_, rows) => Some(rows),
+            Entry::Other(_) => None,
+        });
+        let mut answers = query(&positions.collect::<Vec<_>>(), how, options)?.into_iter();
+        let reply = |entry| match entry {
+            Entry::Other(reply) => reply,
+            Entry::Position(place, _) => match answers.next().expect("an answer to each") {
+                Ok(evaluation) => Reply::Evaluation(evaluation),
+                Err(error) => Reply::Refusal(place, error),
+            },
+        };
+        take(batch.into_iter().map(reply).collect())?;
+        options.watch.rest();
+    }
+    reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn read(list: impl Read, name: &Path, game: &Ruleset, sender: &SyncSender<Entry>) -> Result<()> {
+    let known = Known { name, game, is_whole: false, rows: None };
+    let table = read_stream(list, known, &mut |item| {
+        let entry = match item {
+            Item::About(about) => {
+                let holds = about.game.as_ref().unwrap_or(game);
+                return holds.expect(Some(game), &printable(name));
+            }
+            Item::Position(place, rows, _) => Entry::Position(place, rows.into()),
+            Item::Bad(place, cause) => Entry::Other(Reply::Refusal(place, Error::Invalid(cause))),
+            Item::Note(note) => Entry::Other(Reply::Note(note)),
+        };
+        sender.send(entry).map_err(|_| Error::Stopped)
+    })?;
+    table.map_or(Ok(()), |_| {
+        Err(known.unreadable("it is a table, not a list of positions to look up"))
+    })
+}
+
+fn next_batch(receiver: &Receiver<Entry>) -> Option<Vec<Entry>> {
+    let mut batch = vec![receiver.recv().ok()?];
+    while batch.len() < BATCH
+        && let Ok(entry) = receiver.try_recv().or_else(|_| receiver.recv_timeout(PAUSE))
+    {
+        batch.push(entry);
+    }
+    Some(batch)
+}

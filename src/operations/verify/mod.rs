@@ -1,0 +1,139 @@
+//! Proving a table, or anyone's list, right or wrong from the rules.
+
+mod list;
+mod verdict;
+
+use std::io::Read;
+use std::path::Path;
+
+pub use verdict::{Verdict, Verification};
+
+use super::Options;
+use crate::check::{Audit, Fault};
+use crate::exchange::ListBuilder;
+use crate::exchange::read::{Known, Take, read_path, read_stream};
+use crate::model::{Board, Error, Result, Ruleset, parse_number, printable};
+use crate::stream::{Digest, Layers, or_stopped};
+use crate::system::is_standard_stream;
+use crate::table::{Table, partial_path};
+
+/// How to verify. Start from [`Verify::default`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Verify {
+    /// The board that the file is to cover, as it is typed, since the file may name the game. By
+    /// default it is the one that the file names, or else it is inferred.
+    pub board: Option<String>,
+    /// Whether to try every move of every position: the plainest check, for small boards.
+    pub by_moves: bool,
+}
+
+/// Verifies a table, or a list in any form that `docs/lists.md` names. `-` is standard input.
+///
+/// # Errors
+/// If the file cannot be read or understood, is a damaged table, or its check would not fit. A
+/// list that is merely wrong is no error.
+pub fn verify(path: impl AsRef<Path>, how: &Verify, options: &Options) -> Result<Verification> {
+    let path = path.as_ref();
+    if is_standard_stream(path) {
+        return verify_reader(std::io::stdin(), "standard input", how, options);
+    }
+    if !path.exists() && partial_path(path).exists() {
+        return Err(Error::Partial(partial_path(path)));
+    }
+    Verifier { name: path, how, options }.run(read_path)
+}
+
+/// As [`verify`], for bytes from anywhere. `name` stands for them in messages.
+///
+/// # Errors
+/// As for [`verify`].
+pub fn verify_reader(
+    reader: impl Read,
+    name: &str,
+    how: &Verify,
+    options: &Options,
+) -> Result<Verification> {
+    Verifier { name: Path::new(name), how, options }
+        .run(|known, take| read_stream(reader, known, take))
+}
+
+struct Verifier<'a> {
+    name: &'a Path,
+    how: &'a Verify,
+    options: &'a Options,
+}
+
+impl Verifier<'_> {
+    fn run(
+        &self,
+        read: impl FnOnce(Known<'_>, &mut Take<'_>) -> Result<Option<Table>>,
+    ) -> Result<Verification> {
+        let game = self.options.game();
+        // A bare number has as many rows as the game says, and the file may name the game.
+        let shaped = self.how.board.as_ref().filter(|text| parse_number(text).is_err());
+        let shaped = shaped.map(|text| game.parse_board(text)).transpose()?;
+        let rows = shaped.map(|board| board.rows());
+        let known = Known { name: self.name, game: &game, is_whole: true, rows };
+        let mut list =
+            ListBuilder::new(known, self.options.game.as_ref(), self.options.watch.begin());
+        match read(known, &mut |item| list.take(item))? {
+            Some(table) => self.table(&table),
+            None => self.list(list.finish()?),
+        }
+    }
+
+    fn given_board(&self, game: &Ruleset) -> Result<Option<Board>> {
+        self.how.board.as_ref().map(|text| game.parse_board(text)).transpose()
+    }
+
+    fn audit(&self, game: &Ruleset, board: &Board) -> Result<Audit> {
+        let by_moves = self.how.by_moves;
+        self.options.memory().check(board, |board, _| Audit::memory(game, board, by_moves))?;
+        Ok(Audit::new(game, board, by_moves))
+    }
+
+    fn table(&self, table: &Table) -> Result<Verification> {
+        let (game, board) = (table.game(), table.board());
+        game.expect(self.options.game.as_ref(), &printable(self.name))?;
+        if !table.is_complete() {
+            return Err(Error::Partial(self.name.into()));
+        }
+        if let Some(asked) = self.given_board(game)?.filter(|asked| asked != board) {
+            return Err(Error::OtherBoard { path: self.name.into(), holds: board.clone(), asked });
+        }
+        let mut audit = self.audit(game, board)?;
+        let mut positions = 0;
+        let mut digest = Digest::START;
+        let mut auditing = true;
+        table.layers(0..=u64::MAX).watched(&self.options.watch).fold(
+            |layer| Ok((layer.positions.to_vec(), Digest::of_layer(layer))),
+            |(listed, layer)| {
+                positions += listed.len() as u64;
+                digest = digest.then(layer);
+                // Wrong values do not end the check of the bytes.
+                auditing = auditing && audit.feed(&listed).is_ok();
+                Ok(())
+            },
+        )?;
+        table.check_totals(positions, digest)?;
+        if auditing {
+            or_stopped(audit.finish())?;
+        }
+        Ok(Verification {
+            game: game.clone(),
+            board: board.clone(),
+            digest: Some(digest),
+            positions,
+            verdict: if audit.faults.is_empty() { Verdict::Right } else { Verdict::Wrong },
+            faults: faults(&audit),
+            notes: Vec::new(),
+            origin: "",
+        })
+    }
+}
+
+fn faults(audit: &Audit) -> Vec<(Fault, Vec<u64>)> {
+    let unpack = |&(fault, position)| (fault, audit.packing.unpack(position).collect());
+    audit.faults.iter().map(unpack).collect()
+}

@@ -1,0 +1,95 @@
+//! What a verification has found.
+
+use std::fmt;
+
+use crate::check::{Fault, MOST_FAULTS};
+use crate::model::{Board, Commas, Ruleset, grouped};
+use crate::stream::Digest;
+
+/// Whether a list is the P-positions of its board.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It is exactly those.
+    Right,
+    /// It labels only some positions of the board as P or N, and every label is right.
+    RightLabels,
+    /// It is right for a part of the board that it names, and has nothing of the rest.
+    Short {
+        /// That part, in words.
+        right_for: String,
+    },
+    /// It is not.
+    Wrong,
+}
+
+/// What [`verify`](crate::verify) has found. It displays as a few lines.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verification {
+    /// The game.
+    pub game: Ruleset,
+    /// The board that the file was held against.
+    pub board: Board,
+    /// A table's digest, which its bytes have been found to match.
+    pub digest: Option<Digest>,
+    /// The positions that the file gives as P.
+    pub positions: u64,
+    /// The verdict.
+    pub verdict: Verdict,
+    /// The first ten faults, each with its position. None follows merely from an earlier one.
+    pub faults: Vec<(Fault, Vec<u64>)>,
+    /// How the file was read, where that was a choice.
+    pub notes: Vec<String>,
+    /// Where the board of a list came from.
+    pub(super) origin: &'static str,
+}
+
+impl Verification {
+    /// Whether the file says nothing false, and lacks nothing that it promises.
+    pub fn is_right(&self) -> bool {
+        matches!(self.verdict, Verdict::Right | Verdict::RightLabels)
+    }
+}
+
+impl fmt::Display for Verification {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { game, board, origin, .. } = self;
+        match self.digest {
+            Some(digest) => {
+                writeln!(f, "board:  {game} on {board}\nbytes:  intact, digest {digest}")?
+            }
+            None => writeln!(f, "board:  {game} on {board} ({origin})")?,
+        }
+        let positions = grouped(self.positions);
+        match &self.verdict {
+            Verdict::Right => {
+                write!(f, "values: right; these are exactly the {positions} P-positions")?
+            }
+            Verdict::RightLabels => write!(
+                f,
+                "values: right in every label; the list does not have all the board's P-positions"
+            )?,
+            Verdict::Short { right_for } => {
+                write!(f, "values: right for {right_for}, and short of {board}; it lacks first:")?;
+            }
+            Verdict::Wrong if self.faults.len() == MOST_FAULTS => {
+                write!(f, "values: wrong; the first {MOST_FAULTS} faults:")?;
+            }
+            Verdict::Wrong => write!(f, "values: wrong; all the faults:")?,
+        }
+        for (fault, position) in &self.faults {
+            let (kind, why) = match fault {
+                Fault::Missing => ("missing", "it has no move to a P-position, and is not listed"),
+                Fault::Extra => ("extra", "it is listed, but has a move to a P-position"),
+                Fault::Mislabelled => {
+                    ("mislabelled", "it is labelled N, but has no move to a P-position")
+                }
+                Fault::Repeated => ("extra", "it is listed more than once"),
+                Fault::OffTheBoard => ("extra", "it is no position of the board"),
+            };
+            write!(f, "\n  {kind} {}: {why}", Commas(position))?;
+        }
+        Ok(())
+    }
+}

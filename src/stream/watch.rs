@@ -1,0 +1,147 @@
+//! Following a run from another thread, and cancelling it.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::{Layer, Sink, Stream, lock};
+use crate::model::{Error, Result};
+
+/// What long work reports to.
+pub trait Monitor: Sync {
+    /// Fails once the work is to stop. It is called several times a second.
+    fn check(&self) -> Result<()>;
+
+    /// Hears that the share `done` of the work is done, and of so many more positions.
+    fn advance(&self, done: f64, positions: u64);
+}
+
+/// A handle on a run, for another thread to read its progress or cancel it. Clones share one run.
+#[derive(Clone, Debug, Default)]
+pub struct Watch(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    is_cancelled: AtomicBool,
+    stage: Mutex<Option<(Instant, Progress)>>,
+}
+
+/// How far the present stage of a run has come. Most runs have one stage.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The share of its work that is done, from 0 to 1. It stays 0 where the total is unknown.
+    pub done: f64,
+    /// The positions found, read or checked.
+    pub positions: u64,
+    /// The time since it began.
+    pub elapsed: Duration,
+}
+
+impl Watch {
+    /// Ends the run with [`Error::Cancelled`] within about a second, and every later run that has
+    /// this watch.
+    pub fn cancel(&self) {
+        self.0.is_cancelled.store(true, Relaxed);
+    }
+
+    /// The progress of the latest stage, if one is under way.
+    pub fn progress(&self) -> Option<Progress> {
+        let (began, progress) = (*lock(&self.0.stage))?;
+        Some(Progress { elapsed: began.elapsed(), ..progress })
+    }
+
+    /// Says that no work is under way for now.
+    pub(crate) fn rest(&self) {
+        *lock(&self.0.stage) = None;
+    }
+
+    /// Begins a new stage.
+    pub(crate) fn begin(&self) -> &Self {
+        *lock(&self.0.stage) = Some((Instant::now(), Progress::default()));
+        self
+    }
+}
+
+impl Monitor for Watch {
+    fn check(&self) -> Result<()> {
+        if self.0.is_cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    fn advance(&self, done: f64, positions: u64) {
+        if let Some((_, progress)) = &mut *lock(&self.0.stage) {
+            progress.done = progress.done.max(done.min(1.0));
+            progress.positions += positions;
+        }
+    }
+}
+
+impl Progress {
+    /// An estimate of the time left, once the stage has settled: its first moments go on touching
+    /// memory, and say little of the rest.
+    pub fn time_left(&self) -> Option<Duration> {
+        let has_settled = self.done >= 0.01 || self.elapsed >= Duration::from_secs(60);
+        let left = self.elapsed.as_secs_f64() * (1.0 - self.done) / self.done;
+        Duration::try_from_secs_f64(left).ok().filter(|_| has_settled && left < 1e12)
+    }
+}
+
+/// Layers under a [`Watch`]; see [`Layers::watched`](crate::Layers::watched).
+#[derive(Clone, Debug)]
+pub struct Watched<S> {
+    source: S,
+    watch: Watch,
+}
+
+impl<S> Watched<S> {
+    pub(super) fn new(source: S, watch: &Watch) -> Self {
+        Self { source, watch: watch.clone() }
+    }
+}
+
+impl<S: Stream> Stream for Watched<S> {
+    fn first_layer(&self) -> u64 {
+        self.source.first_layer()
+    }
+
+    fn stream(&self, sink: &dyn Sink) -> Result<()> {
+        let relay = Relay::new(sink, |layer, window| sink.deliver(layer, window));
+        self.source.stream(&Relay { watch: Some(self.watch.begin()), ..relay })
+    }
+}
+
+/// A sink in front of another. Its layers go to a function, which passes them on.
+pub(crate) struct Relay<'a, F> {
+    sink: &'a dyn Sink,
+    deliver: F,
+    watch: Option<&'a Watch>,
+}
+
+impl<'a, F: Fn(Layer<'_>, u64) -> Result<()> + Sync> Relay<'a, F> {
+    pub fn new(sink: &'a dyn Sink, deliver: F) -> Self {
+        Self { sink, deliver, watch: None }
+    }
+}
+
+impl<F: Sync> Monitor for Relay<'_, F> {
+    fn check(&self) -> Result<()> {
+        self.watch.map_or(Ok(()), Watch::check)?;
+        self.sink.check()
+    }
+
+    fn advance(&self, done: f64, positions: u64) {
+        self.watch.inspect(|watch| watch.advance(done, positions));
+        self.sink.advance(done, positions);
+    }
+}
+
+impl<F: Fn(Layer<'_>, u64) -> Result<()> + Sync> Sink for Relay<'_, F> {
+    fn deliver(&self, layer: Layer<'_>, window: u64) -> Result<()> {
+        self.watch.map_or(Ok(()), Watch::check)?;
+        (self.deliver)(layer, window)
+    }
+
+    fn close(&self, cause: Error) {
+        self.sink.close(cause);
+    }
+}

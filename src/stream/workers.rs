@@ -1,0 +1,62 @@
+//! The threads that make layers.
+
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Layer, Sink};
+use crate::model::{Error, Packing, Position, Result};
+
+/// Runs `work` on each of `threads` new threads. A worker's error or panic closes the sink, and so
+/// wakes the rest.
+///
+/// Workers wait on each other, so they cannot be tasks of the caller's pool, where one run would
+/// hold the threads that another needs. As a pool of their own, they also serve any rayon calls
+/// that a consumer makes.
+pub(crate) fn on_threads(
+    threads: usize,
+    sink: &dyn Sink,
+    work: impl Fn() -> Result<()> + Sync,
+) -> Result<()> {
+    struct CloseOnPanic<'a>(&'a dyn Sink);
+    impl Drop for CloseOnPanic<'_> {
+        fn drop(&mut self) {
+            if std::thread::panicking() {
+                self.0.close(Error::Stopped);
+            }
+        }
+    }
+    let worker = |_: rayon::BroadcastContext<'_>| {
+        let _guard = CloseOnPanic(sink);
+        work().unwrap_or_else(|error| sink.close(error));
+    };
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.max(1))
+        .build_scoped(rayon::ThreadBuilder::run, |pool| drop(pool.broadcast(worker)))
+        .map_err(|error| Error::NoThreads { threads, cause: error.to_string() })
+}
+
+/// Streams layers that do not depend on each other. `filler` makes each thread's function that
+/// puts a layer's positions in an empty vector.
+pub(crate) fn stream_independent<F: FnMut(u64, &mut Vec<Position>) -> Result<()>>(
+    sink: &dyn Sink,
+    packing: Packing,
+    layers: RangeInclusive<u64>,
+    most_threads: usize,
+    filler: impl Fn() -> F + Sync,
+) -> Result<()> {
+    let next = AtomicU64::new(*layers.start());
+    let threads = rayon::current_num_threads().min(most_threads);
+    on_threads(threads, sink, || {
+        let mut fill = filler();
+        let mut positions = Vec::new();
+        loop {
+            let a = next.fetch_add(1, Ordering::Relaxed);
+            if a > *layers.end() {
+                return Ok(());
+            }
+            positions.clear();
+            fill(a, &mut positions)?;
+            sink.deliver(Layer { a, packing, positions: &positions }, 2 * threads as u64)?;
+        }
+    })
+}

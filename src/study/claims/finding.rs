@@ -1,0 +1,103 @@
+//! How a claim has fared.
+
+use std::fmt;
+
+use serde_json::json;
+
+use crate::model::closed_form::Standing;
+use crate::model::{Commas, Outcome, grouped};
+
+/// A formula or conjecture, tested on a board. It displays as a few lines.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The claim's name in `docs/games.md`.
+    pub name: &'static str,
+    /// Who made it.
+    pub source: &'static str,
+    /// What was known of it beforehand.
+    pub standing: Standing,
+    /// Where a refuted claim is known to fail, which may be beyond this board.
+    pub refuted_by: Option<&'static str>,
+    /// The positions of the board that it is about.
+    pub checked: u64,
+    /// Those of them that it is wrong about.
+    pub counterexample_count: u64,
+    /// The first of those.
+    pub counterexamples: Vec<Counterexample>,
+    /// For the parity pattern of OOOOOOB B, and each number of piles from 3 on: the least m such
+    /// that, on this board, the pattern is exact when every pile exceeds m.
+    pub least_thresholds: Vec<(usize, u64)>,
+}
+
+/// A position that a claim is wrong about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// Its rows.
+    pub position: Vec<u64>,
+    /// Its true outcome.
+    pub outcome: Outcome,
+}
+
+impl Finding {
+    /// Whether there is no counterexample on this board.
+    pub fn holds(&self) -> bool {
+        self.counterexample_count == 0
+    }
+
+    fn least_threshold(&self) -> Option<u64> {
+        self.least_thresholds.iter().map(|&(_, least)| least).max()
+    }
+
+    /// As one JSON object.
+    pub fn to_json(&self) -> String {
+        let example = |example: &Counterexample| json!({"position": example.position, "outcome": example.outcome.to_string()});
+        let mut object = json!({
+            "name": self.name,
+            "source": self.source,
+            "standing": self.standing.to_string(),
+            "holds": self.holds(),
+            "checked": self.checked,
+            "counterexample_count": self.counterexample_count,
+            "counterexamples": self.counterexamples.iter().map(example).collect::<Vec<_>>(),
+        });
+        if let Some(least) = self.least_threshold() {
+            let by_piles = self.least_thresholds.iter().map(|(piles, m)| (piles.to_string(), *m));
+            object["least_threshold"] = least.into();
+            object["least_threshold_by_piles"] = by_piles.collect();
+        }
+        if let Some(refuted_by) = self.refuted_by {
+            object["refuted_by"] = refuted_by.into();
+        }
+        object.to_string()
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verdict = match (self.checked, self.counterexample_count) {
+            (0, _) => "is about no position of this board".into(),
+            (all, 0) => format!("holds on all {} positions", grouped(all)),
+            (all, wrong) => format!("fails on {} of {} positions", grouped(wrong), grouped(all)),
+        };
+        write!(
+            f,
+            "{}: {verdict}\n  standing: {}; source: {}",
+            self.name, self.standing, self.source
+        )?;
+        for Counterexample { position, outcome } in &self.counterexamples {
+            write!(f, "\n  {} is {outcome}", Commas(position))?;
+        }
+        if let Some(least) = self.least_threshold() {
+            let each = self.least_thresholds.iter().map(|(piles, m)| format!("{piles}: {m}"));
+            write!(
+                f,
+                "\n  least threshold on this board: exact when every pile exceeds {least} \
+                 (by number of piles, {})",
+                each.collect::<Vec<_>>().join(", ")
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,14 @@
+//! What the machine can give, and files that appear only when they are whole.
+
+#[cfg(feature = "report")]
+mod folder;
+mod limits;
+mod output;
+mod staged;
+
+#[cfg(feature = "report")]
+pub(crate) use folder::Folder;
+pub(crate) use limits::{Room, peak_memory};
+pub use output::Output;
+pub(crate) use output::{content_extension, is_standard_stream};
+pub(crate) use staged::{Staged, beside};

@@ -1,0 +1,82 @@
+//! The constants that trade one cost for another. No result depends on any of them.
+
+/// The bit sieve.
+pub mod sieve {
+    /// The layers that go through a four-row slab while it is in cache. More of them save trips
+    /// to memory, but each keeps its positions and row 2's table.
+    pub const LANES: usize = 8;
+
+    /// The same with three rows, where a layer's tables are a single line and cost little.
+    pub const LINE_LANES: usize = 64;
+
+    /// Slabs in a tile of planes. More of them reuse row 2's tables better; fewer let more threads
+    /// work at once.
+    pub const TILE: usize = 32;
+
+    /// About the bytes of a plane in one band. Larger bands restart the kernel less often, but
+    /// those of all the lanes should fit the second-level cache.
+    pub const BAND: usize = 32 << 10;
+
+    /// Lines that a vector kernel checks for emptiness at once. Longer batches cost less to check,
+    /// but fewer of them are empty.
+    #[cfg(target_arch = "x86_64")]
+    pub const BATCH: usize = 16;
+
+    /// Lines that the AVX2 kernel scans before it settles them. A longer group waits less, but
+    /// more of the words found have closed by their turn.
+    #[cfg(target_arch = "x86_64")]
+    pub const GROUP: usize = 8;
+}
+
+/// The retrograde engine.
+pub mod retrograde {
+    /// The cell counts that a thread strikes in one reading of the shards. More of them save
+    /// readings, and push the bitmaps out of cache.
+    pub const STRIPE: usize = 8;
+
+    /// The most cell counts that have a bitmap at once, unless there are more threads than that.
+    /// With more, 4x500 would come too near the paper's 45 MB.
+    pub const WINDOW: usize = 20;
+
+    /// The most threads that read the layers out at the end. That takes little of the time, and
+    /// each thread adds its buffers to the peak memory.
+    pub const READERS: usize = 2;
+
+    /// Keys in one hash set of a shard: 7/8 of a power of two, which is just full. Smaller sets
+    /// cover a narrower range of a, so a layer is read out sooner; each has its overhead.
+    pub const PIECE: usize = 256 / 8 * 7;
+
+    /// The positions of the small board that is solved to estimate a game's share of P-positions.
+    /// A larger one is a better guide, and delays a refusal.
+    pub const SAMPLE: f64 = 40_000.0;
+}
+
+/// Files.
+pub mod files {
+    use std::time::Duration;
+
+    /// The pause before a solve first pushes its table to the disk, and the longest that the pause
+    /// grows to. Shorter ones lose less in a power cut, and keep the disk busier.
+    pub const FIRST_SYNC: Duration = Duration::from_millis(20);
+    pub const SYNC_EVERY: Duration = Duration::from_millis(250);
+
+    /// Rows in a Parquet row group. Readers skip by groups, and the writer holds one in memory.
+    #[cfg(feature = "parquet")]
+    pub const ROW_GROUP: usize = 1 << 20;
+}
+
+/// Queries.
+pub mod query {
+    use std::time::Duration;
+
+    /// The most positions answered together. A batch shares one pass, and waits in memory.
+    pub const BATCH: usize = 1 << 19;
+
+    /// The pause in the input after which a smaller batch is answered. A person waits this long
+    /// for each answer; a slow producer that pauses longer pays for a pass each time.
+    pub const PAUSE: Duration = Duration::from_millis(50);
+
+    /// The work, as `Solver::work` counts it, above which a closed form is preferred to solving:
+    /// about a second. Solving needs no trust in a formula.
+    pub const MOST_WORK: f64 = 1e8;
+}
