@@ -160,6 +160,9 @@ fn a_second_run_on_one_output_is_refused() {
 #[test]
 #[cfg(target_os = "linux")]
 fn what_would_not_fit_is_refused_at_once() {
+    if common::is_emulated() {
+        return common::skipped("limits on memory, which an emulator ignores");
+    }
     let folder = Folder::new();
     let too_large = [
         "solve 60000",

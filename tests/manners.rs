@@ -182,6 +182,7 @@ fn a_forced_report_deletes_nothing() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_way_out_fits_the_call() {
     let folder = Folder::new();
     folder.run("solve 40 -o t").succeeds();

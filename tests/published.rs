@@ -92,7 +92,8 @@ fn oeis_sequences() {
             );
         }
         // Whatever the board, no term is given before it is settled.
-        assert!(expected.concat().starts_with(&output(&format!("oeis {} --board 11", record[0]))));
+        let settled = output(&format!("oeis {} --board 11", record[0]));
+        assert!(!settled.is_empty() && expected.concat().starts_with(&settled), "{}", record[0]);
     }
     assert_eq!(output("oeis A395126 --board 40").lines().count(), 2770);
     assert_eq!(output("oeis A029900 --board 88").lines().last(), Some("50 87"));
@@ -140,9 +141,9 @@ fn four_row_periods() {
         assert_eq!(witness, [x, x, number(record[0]).min(x), number(record[1]).min(x)]);
         witnesses += &format!("{}\n", record[7]);
     }
-    assert!(
-        Folder::new().feed("query", witnesses).succeeds().lines().all(|line| line.ends_with(" P"))
-    );
+    let answers = Folder::new().feed("query", &witnesses).succeeds();
+    assert!(!witnesses.is_empty());
+    assert_eq!(answers, witnesses.replace(' ', ",").replace('\n', " P\n"));
 }
 
 #[test]
@@ -274,7 +275,7 @@ fn the_records_start_as_a_fresh_solve_does() {
         ("openings-6x200.csv", "openings 6x50"),
     ] {
         let (recorded, fresh) = (data(file), output(arguments));
-        assert!(fresh.lines().count() > 50);
+        assert!((51..recorded.lines().count()).contains(&fresh.lines().count()), "{file}");
         for (recorded, fresh) in recorded.lines().zip(fresh.lines()) {
             // The census has shortened digests.
             let length = if file.starts_with("layers") && !fresh.ends_with("digest") {

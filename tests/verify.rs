@@ -99,7 +99,10 @@ fn what_is_ambiguous_is_named_with_its_line() {
         (clean.replace("2,2,1,0", "2,2,1.5,0"), "line 4: \"1.5\" is not a whole number"),
         (clean.replace("2,2,1,0", "2,2,-1,0"), "line 4: \"-1\" is negative"),
         (clean.replace("2,2,1,0", "2,1,2,0"), "line 4: the rows of 2,1,2,0 rise"),
-        (clean.replace("2,2,1,0", "70000,2,1,0"), "line 4: 70000 exceeds the limit of 65535"),
+        (
+            clean.replace("2,2,1,0", "70000,2,1,0"),
+            "line 4: a row of 70000 exceeds the limit of 65535",
+        ),
         (clean.replace("2,2,1,0", &"2".repeat(70_000)), "line 4: the line is longer"),
         (clean.replace("1,0,0,0", "1,0,x,0"), "line 2: \"x\" is not a number"),
         (clean.replace("2,2,1,0", "#DIV/0!,2,1,0"), "line 4: \"#DIV/0!\" is not a number"),
@@ -141,20 +144,20 @@ fn rows_are_not_mistaken_for_headings_or_row_numbers() {
 #[test]
 fn the_board_is_as_given_or_inferred_and_stated() {
     let (folder, list) = (Folder::new(), right_list());
-    folder.feed("verify - --board 15", csv(&list)).fails(1, "missing 15,");
-    folder.feed("verify - --board 13", csv(&list)).fails(1, "no position of the board");
+    folder.feed("verify - --board 15", csv(&list)).finds("missing 15,");
+    folder.feed("verify - --board 13", csv(&list)).finds("no position of the board");
     folder.feed("verify - --board 5x14", csv(&list)).fails(1, "the board has 5 rows");
     folder
         .feed("verify -", csv(&list) + "5,5,2,2\n")
-        .fails(1, "extra 5,5,2,2: it is listed more than once");
-    folder.feed("verify -", csv(&list) + "0,0,0,0\n").fails(1, "extra 0,0,0,0");
+        .finds("extra 5,5,2,2: it is listed more than once");
+    folder.feed("verify -", csv(&list) + "0,0,0,0\n").finds("extra 0,0,0,0");
 
     let slice = csv(&Vec::from_iter(plain::solve("chomp", &[40, 40, 4, 3])));
     assert!(folder.feed("verify -", slice).succeeds().contains(",4,3 (inferred: the least slice"));
     // Without its longest last rows, a full board is a right slice; it must still be wrong.
     let longest = list.iter().map(|rows| rows[3]).max().unwrap();
     let shorn: Vec<_> = list.into_iter().filter(|rows| rows[3] < longest).collect();
-    folder.feed("verify -", csv(&shorn)).fails(1, "missing");
+    folder.feed("verify -", csv(&shorn)).finds("missing");
 }
 
 #[test]
@@ -175,6 +178,7 @@ fn parquet_carries_its_game_and_board() {
     folder.feed("verify -", &folder.read("list.parquet")[..200]).fails(1, "Parquet");
     folder.run("export 9 --where d=0..1 -o part.parquet").succeeds();
     let part = folder.run("verify part.parquet");
-    part.fails(1, "missing 5,5,2,2");
-    part.fails(1, "exported with --where \"d=0..1\"");
+    part.finds("right for the part where d=0..1, and short of 4x9");
+    part.finds("missing 5,5,2,2");
+    part.fails(1, "exported where \"d=0..1\"");
 }

@@ -9,7 +9,16 @@ use std::process::{Command, Stdio};
 
 use chomptab::Layers;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_chomptab");
+/// The words that start the binary, after an emulator if it is built for another processor.
+fn binary() -> Vec<String> {
+    let runner = std::env::var("CHOMPTAB_TEST_RUNNER").ok();
+    runner.into_iter().chain([env!("CARGO_BIN_EXE_chomptab").into()]).collect()
+}
+
+/// An emulator has its own use for memory, and ignores limits on it.
+pub fn is_emulated() -> bool {
+    binary().len() > 1
+}
 
 /// Every P-position of a source, in the order delivered.
 pub fn positions(source: &impl Layers) -> Vec<Vec<u64>> {
@@ -77,9 +86,15 @@ impl Ran {
     #[track_caller]
     pub fn fails(&self, status: i32, cause: &str) {
         assert!(
-            self.status == Some(status) && (self.err.contains(cause) || self.out.contains(cause)),
+            self.status == Some(status) && self.err.contains(cause),
             "wanted {status} and {cause:?}: {self:?}"
         );
+    }
+
+    /// A verdict against a file is an answer, and so is on standard output.
+    #[track_caller]
+    pub fn finds(&self, fault: &str) {
+        assert!(self.status == Some(1) && self.out.contains(fault), "wanted {fault:?}: {self:?}");
     }
 }
 
@@ -110,7 +125,8 @@ impl Folder {
 
     /// `arguments` are separated by spaces.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(BINARY);
+        let mut command = Command::new(&binary()[0]);
+        command.args(&binary()[1..]);
         command.current_dir(&self.0).args(arguments.split_whitespace());
         command
     }
@@ -124,9 +140,13 @@ impl Folder {
     }
 
     /// Runs under a `ulimit` such as `-f 100`.
+    #[cfg(unix)]
     pub fn limited(&self, limit: &str, arguments: &str) -> Ran {
-        let script = format!("ulimit {limit} && exec \"$0\" {arguments}");
-        Ran::of(Command::new("sh").current_dir(&self.0).args(["-c", &script, BINARY]), b"")
+        let script = format!("ulimit {limit} && exec \"$@\" {arguments}");
+        Ran::of(
+            Command::new("sh").current_dir(&self.0).args(["-c", &script, "sh"]).args(binary()),
+            b"",
+        )
     }
 }
 
@@ -138,4 +158,9 @@ pub fn output(arguments: &str) -> String {
 #[track_caller]
 pub fn json(text: &str) -> serde_json::Value {
     serde_json::from_str(text).unwrap()
+}
+
+/// Says what a test could not do here. It goes past the harness, which hides a passing test's output.
+pub fn skipped(what: &str) {
+    writeln!(std::io::stderr(), "skipped: {what}").unwrap();
 }

@@ -126,6 +126,11 @@ impl<'a> Parser<'a> {
         let data: Vec<_> = (0..lines.len()).filter(|&line| is_data(line)).collect();
         let rows_in = |line: usize| parse_tuple(&lines[line]).map_or(0, |rows| rows.len());
         let mut first = data.first().copied().unwrap_or(lines.len());
+        // `0,1` is pandas' header, unless two rows are written shortest first below it too.
+        let two_rows = |line: usize| <[u64; 2]>::try_from(parse_tuple(lines.get(line)?).ok()?).ok();
+        if two_rows(first).is_some_and(|[b, a]| b < a) {
+            first = (0..first).rfind(|&line| two_rows(line) == Some([0, 1])).unwrap_or(first);
+        }
         // A lone number above longer lines is a count or a size. In Chomp only 1 could be P.
         if known.is_whole && data.len() > 1 && rows_in(first) == 1 && rows_in(data[1]) > 1 {
             let is_ragged = match known.game {
@@ -299,7 +304,10 @@ impl<'a> Parser<'a> {
                 vec![by_columns(&header.columns, &cells)]
             }
             header => {
-                let width = header.as_ref().map(|header| header.names.len());
+                // A rectangle or a sum has no columns to count.
+                let has_columns =
+                    |_: &_| !line.replace("e+", "").contains(['x', 'X', '×', '^', '+']);
+                let width = header.as_ref().filter(has_columns).map(|header| header.names.len());
                 let to_width = |(rows, label): (Vec<u64>, _)| match width {
                     Some(width) if rows.len() < width && is_whole => Err(missing(rows.len())),
                     Some(width)

@@ -1,5 +1,7 @@
 //! The claims about each game. `docs/games.md` states them in full.
 
+use std::sync::LazyLock;
+
 use super::Claim;
 use crate::model::closed_form::Standing::{self, Checked, Refuted, Theorem};
 use crate::model::closed_form::oooooob::{
@@ -75,9 +77,11 @@ fn reduction(
 }
 
 fn wythoff(k: u64, board: &Board, second_hand: bool) -> Vec<Claim> {
-    // A claim that gives the smaller pile for each difference.
-    let pairs = |name, source, standing, smaller: &dyn Fn(u64) -> Option<u128>| {
-        let smaller: Vec<_> = (0..=board.length()).map(smaller).collect();
+    // A claim that gives the smaller pile for each difference. They are tabulated on first use,
+    // when the board is known to fit.
+    let pairs = |name, source, standing, tabulate: fn(u64, u64) -> Vec<Option<u128>>| {
+        let last = board.length();
+        let smaller = LazyLock::new(move || tabulate(k, last));
         formula(name, source, standing, move |rows| {
             let (x, y) = (rows[0], rows[1]);
             Some(
@@ -86,16 +90,15 @@ fn wythoff(k: u64, board: &Board, second_hand: bool) -> Vec<Claim> {
             )
         })
     };
-    let mut claims = vec![pairs("fibonacci", FITTED, Checked, &|d| fibonacci(k, d))];
+    let by_fibonacci = |k, last| (0..=last).map(|d| fibonacci(k, d)).collect();
+    let by_phi = |k, last| (0..=last).map(|d| times_phi(d)?.checked_sub(u128::from(k))).collect();
+    let mut claims = vec![pairs("fibonacci", FITTED, Checked, by_fibonacci)];
     match k {
-        0 => claims.push(pairs("golden-ratio", "Wythoff, 1907", Theorem, &times_phi)),
-        1 => claims.push(pairs("golden-ratio", FITTED, Checked, &|d| times_phi(d)?.checked_sub(1))),
+        0 => claims.push(pairs("golden-ratio", "Wythoff, 1907", Theorem, by_phi)),
+        1 => claims.push(pairs("golden-ratio", FITTED, Checked, by_phi)),
         2 => {
             let source = "Komaki, Miyadera and Murakami, arXiv:2510.11767; start values fitted";
-            let g = hofstadter_corrections(board.length());
-            let smaller =
-                |d: u64| (times_phi(d.checked_sub(1)?)? + g[d as usize - 1]).checked_sub(1);
-            claims.push(pairs("hofstadter", source, Checked, &smaller));
+            claims.push(pairs("hofstadter", source, Checked, |_, last| by_hofstadter(last)));
         }
         _ => (),
     }
@@ -113,14 +116,15 @@ fn wythoff(k: u64, board: &Board, second_hand: bool) -> Vec<Claim> {
     claims
 }
 
-/// The g(n) of the formula for k = 2, up to `last`.
-fn hofstadter_corrections(last: u64) -> Vec<u128> {
+/// The smaller piles for k = 2, for each difference up to `last`.
+fn by_hofstadter(last: u64) -> Vec<Option<u128>> {
     let h = |n: u64| times_phi(n + 1).map_or(0, |floor| floor as usize) - n as usize - 1;
     let mut g = vec![1, 0];
     for n in 2..=last {
         g.push(if h(n - 2) < h(n - 1) { 1 - g[h(n - 1)] } else { 1 });
     }
-    g
+    let smaller = |d: u64| (times_phi(d.checked_sub(1)?)? + g[d as usize - 1]).checked_sub(1);
+    (0..=last).map(smaller).collect()
 }
 
 fn slow_nim(k: usize, families: impl Iterator<Item = Family>, second_hand: bool) -> Vec<Claim> {

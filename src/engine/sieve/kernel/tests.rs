@@ -1,7 +1,21 @@
 //! Every kernel that this processor has, against a sweep that goes bit by bit. A board reaches
 //! only the fastest, and is far too large for a test before its lines are the longest kind.
 
+use std::io::Write;
+
 use super::*;
+
+impl Chosen {
+    fn name(self) -> &'static str {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "AVX-512",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "AVX2",
+            Self::Portable => "portable",
+        }
+    }
+}
 
 fn is_open(line: &[u8], d: usize) -> bool {
     line[d / 8] >> (d % 8) & 1 == 1
@@ -52,6 +66,12 @@ fn planes(seed: u64, layout: &Layout, lines: Range<usize>, capping: usize) -> [B
 #[test]
 fn every_kernel_agrees_with_a_sweep_by_bits() {
     const LAST: usize = 5000;
+    // Past the harness, which hides the output of a test that passes.
+    let names: Vec<_> = Chosen::available().map(Chosen::name).collect();
+    for kernel in ["AVX-512", "AVX2"].iter().filter(|kernel| !names.contains(kernel)) {
+        writeln!(std::io::stderr(), "skipped: the {kernel} kernel, which this processor lacks")
+            .unwrap();
+    }
     let layout = Layout::new(&[LAST, LAST]);
     let (starts, mut random) = (layout.starts(0), fastrand::Rng::with_seed(1));
     for first in (0..4400).step_by(55) {
@@ -62,7 +82,7 @@ fn every_kernel_agrees_with_a_sweep_by_bits() {
         let found = sweep_by_bits(&mut expected, starts, lines.clone(), cap);
         assert!(!found.is_empty());
 
-        for (rank, kernel) in Chosen::available().enumerate() {
+        for (name, kernel) in names.iter().zip(Chosen::available()) {
             let [mut upper, mut own] = planes(seed, &layout, lines.clone(), capping);
             let progress = &mut Progress::new(&layout, 0, LAST);
             progress.restart(cap);
@@ -70,8 +90,8 @@ fn every_kernel_agrees_with_a_sweep_by_bits() {
             for lines in [lines.start..cut, cut..lines.end] {
                 kernel.sweep(Run { planes: [&mut upper, &mut own], starts, lines, progress });
             }
-            assert_eq!(progress.found(), found, "kernel {rank} from line {first}");
-            assert!(*upper == *expected[0] && *own == *expected[1], "kernel {rank}, line {first}");
+            assert_eq!(progress.found(), found, "kernel {name} from line {first}");
+            assert!(*upper == *expected[0] && *own == *expected[1], "kernel {name}, line {first}");
         }
     }
 }
