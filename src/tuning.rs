@@ -28,6 +28,25 @@ pub mod sieve {
     pub const GROUP: usize = 8;
 }
 
+/// The engine for many rows.
+pub mod prefixes {
+    /// The least rows for which it is chosen over the sieve. With fewer, most lines are long
+    /// enough for the sieve's vectors, and a prefix has many bites.
+    pub const LEAST_ROWS: usize = 8;
+
+    /// The most bits in a block that is solved by masks. Larger ones save a level of recursion,
+    /// but the masks take the square of this, and should stay in cache. A multiple of 256.
+    pub const LEAF: usize = 1024;
+
+    /// The most bits in the block of a prefix. Shorter prefixes have fewer bites to strike, but
+    /// each thread keeps about three times this.
+    pub const BLOCK: f64 = 2e9;
+
+    /// The largest block is at most this share of one thread's part of the board. A larger one
+    /// saves bites as above, but the last blocks are solved one after another.
+    pub const SHARE: f64 = 1.0 / 12.0;
+}
+
 /// The retrograde engine.
 pub mod retrograde {
     /// The cell counts that a thread strikes in one reading of the shards. More of them save

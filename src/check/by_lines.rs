@@ -9,10 +9,10 @@
 //! that such a bite would cut down to the listed ones.
 
 use super::Checker;
-use crate::model::{Board, MAX_ROWS, tuples};
+use crate::model::{Board, MAX_FIELDS, tuples};
 
 /// A number for each row.
-type PerRow = [usize; MAX_ROWS];
+type PerRow = [usize; MAX_FIELDS];
 
 pub(super) struct ByLines {
     bounds: Vec<usize>,
@@ -39,7 +39,7 @@ impl ByLines {
             starts: vec![vec![0]; last],
             bounds,
             wins: Vec::new(),
-            rows: [0; MAX_ROWS],
+            rows: [0; MAX_FIELDS],
             first_b: 0,
         };
         for row in (1..last).rev() {
@@ -77,7 +77,7 @@ impl ByLines {
             {
                 // From any longer last row, a bite in it reaches this one.
                 self.rows[last] = first;
-                let mut listed = [0; MAX_ROWS];
+                let mut listed = [0; MAX_FIELDS];
                 (0..last + 1).for_each(|i| listed[i] = self.rows[i] as u64);
                 visit(&listed[..=last]);
                 for (j, at) in below[..last].iter().enumerate() {
@@ -147,6 +147,6 @@ impl Checker for ByLines {
         self.rows[0] = a as usize;
         // A constant lets the compiler unroll the loops over rows.
         let walk = if self.bounds.len() == 4 { Self::walk::<4> } else { Self::walk::<0> };
-        walk(self, 1, &[0; MAX_ROWS], visit);
+        walk(self, 1, &[0; MAX_FIELDS], visit);
     }
 }

@@ -10,6 +10,7 @@
 
 mod by_lines;
 mod by_moves;
+mod by_strikes;
 #[cfg(test)]
 mod tests;
 mod wythoff;
@@ -42,6 +43,11 @@ pub enum Fault {
     OffTheBoard,
 }
 
+/// Whether a word for each choice of all rows but the last would be mostly padding.
+fn has_short_lines(board: &Board) -> bool {
+    board.rows() > 7
+}
+
 /// Holds a list, fed in ascending order, against a checker.
 pub(crate) struct Audit {
     board: Board,
@@ -64,6 +70,9 @@ impl Audit {
     /// `by_moves` asks for the plainest checker even where the game has a quicker one.
     pub fn new(game: &Ruleset, board: &Board, by_moves: bool) -> Self {
         let checker: Box<dyn Checker> = match game {
+            Ruleset::Chomp if !by_moves && has_short_lines(board) => {
+                Box::new(by_strikes::ByStrikes::new(board))
+            }
             Ruleset::Chomp if !by_moves => Box::new(by_lines::ByLines::new(board)),
             Ruleset::Wythoff(k) if !by_moves => Box::new(wythoff::ByRanks::new(*k, board)),
             _ => Box::new(by_moves::ByMoves::new(game, board)),
@@ -86,6 +95,7 @@ impl Audit {
     pub fn memory(game: &Ruleset, board: &Board, by_moves: bool) -> f64 {
         let bounds = board.bounds();
         match game {
+            Ruleset::Chomp if !by_moves && has_short_lines(board) => tuples(bounds) / 8.0,
             Ruleset::Chomp if !by_moves => by_lines::ByLines::memory(board),
             Ruleset::Wythoff(_) if !by_moves => 10.0 * board.length() as f64,
             Ruleset::Chomp | Ruleset::Wythoff(_) => 24.0 * tuples(&bounds[..bounds.len() - 1]),

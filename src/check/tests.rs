@@ -24,12 +24,15 @@ fn both_checkers_name_exactly_what_was_changed_in_a_table() {
         ("chomp", "3x70"),
         ("chomp", "60,55,5,2"),
         ("chomp", "8x7"),
+        ("chomp", "20x3"),
+        ("chomp", "9,7,7,4,3^5,1^9"),
         ("chomp", "14,12,9,9,4,1"),
         ("wythoff:0", "50"),
         ("wythoff:6", "70,40"),
         ("slow-nim:2,3", "5x6"),
         ("oooooob:a", "4x7"),
         ("oooooob:b", "6x6"),
+        ("oooooob:b", "30x2"),
         ("oooooob:c", "6x5"),
     ];
     let (mut random, folder) = (fastrand::Rng::with_seed(4), tempfile::tempdir().unwrap());

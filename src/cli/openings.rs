@@ -1,13 +1,16 @@
 use std::path::PathBuf;
 
 use super::{Session, tell};
-use crate::{Opening, Result, Source};
+use crate::{Opening, Rectangles, Result, Source};
 
 /// Print every winning first move of each rectangle on the board, as CSV
 #[derive(clap::Args)]
 pub(super) struct Openings {
     /// A board or a table of Chomp
     source: PathBuf,
+    /// Every rectangle inside the board, and not only those with all its rows
+    #[arg(long)]
+    all: bool,
 }
 
 impl Openings {
@@ -15,15 +18,19 @@ impl Openings {
         let source = Source::open(&self.source, &session.options)?;
         if let [longest, .., widest] = source.bounds()
             && widest < longest
+            && !self.all
         {
             tell(format_args!("note: this slice holds the rectangles up to n = {widest} only"));
         }
         session.stream(|options, out| {
             // Nothing is printed for a job that is refused.
-            let mut header = Some("n,row,column");
-            crate::openings(&source, options, |Opening { columns, bite, .. }| {
+            let mut header =
+                Some(if self.all { "rows,columns,row,column" } else { "n,row,column" });
+            let which = if self.all { Rectangles::All } else { Rectangles::Tallest };
+            crate::openings(&source, which, options, |Opening { rows, columns, bite, .. }| {
                 header.take().map_or(Ok(()), |header| out.line(header))?;
-                out.line(format_args!("{columns},{},{}", bite.row, bite.column))?;
+                let rows = if self.all { format!("{rows},") } else { String::new() };
+                out.line(format_args!("{rows}{columns},{},{}", bite.row, bite.column))?;
                 out.flush()
             })?;
             header.map_or(Ok(()), |header| out.line(header))

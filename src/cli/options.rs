@@ -15,11 +15,11 @@ pub(super) struct Common {
     #[arg(long, global = true, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
 
-    /// How to solve [default: sieve for Chomp, else retrograde]
+    /// How to solve [default: for Chomp sieve, or with many rows prefixes; else retrograde]
     #[arg(long, global = true)]
     engine: Option<EngineName>,
 
-    /// The sieve's inner loop
+    /// The inner loop of Chomp's engines: auto takes vector instructions where they pay
     #[arg(long, global = true, default_value = "auto")]
     kernel: KernelName,
 
@@ -36,6 +36,7 @@ pub(super) struct Common {
 enum EngineName {
     Sieve,
     Retrograde,
+    Prefixes,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -52,6 +53,7 @@ impl Common {
         };
         let engine = self.engine.map(|name| match name {
             EngineName::Sieve => Engine::Sieve(kernel),
+            EngineName::Prefixes => Engine::Prefixes(kernel),
             EngineName::Retrograde => Engine::Retrograde,
         });
         let game = self.game.clone();

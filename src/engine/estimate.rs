@@ -2,7 +2,7 @@
 //! solved boards and extrapolated, not proved.
 
 use super::sieve::Sieve;
-use super::{Engine, Kernel, Solver, retrograde};
+use super::{Engine, Kernel, Solver, prefixes, retrograde};
 use crate::model::{Board, Ruleset, tuples};
 use crate::stream::Layers;
 use crate::tuning::retrograde::SAMPLE;
@@ -38,9 +38,18 @@ impl Solver {
             Ruleset::Chomp => {
                 // All rows but the last extend to at most one P-position, and so do all but the
                 // first. On a full board, about this share of the former do.
-                let shares = [1.0, 1.0, 0.37, 0.22, 0.145, 0.11, 0.08, 0.06, 0.05];
-                let share = shares.get(bounds.len() - 1).unwrap_or(&0.04);
-                (share * tuples(&bounds[..bounds.len() - 1])).min(tuples(&bounds[1..]))
+                let shares = [1.0, 1.0, 0.37, 0.22, 0.145, 0.11, 0.08];
+                let extensions = match shares.get(bounds.len() - 1) {
+                    Some(share) => share * tuples(&bounds[..bounds.len() - 1]),
+                    None => {
+                        // With many rows the share of all positions falls as the cells grow, and is
+                        // least on squares.
+                        let cells: f64 = bounds.iter().map(|&bound| bound as f64).sum();
+                        let aspect = bounds[0] as f64 / bounds.len() as f64;
+                        (1.5 * aspect.max(1.0 / aspect).powf(0.6)).min(3.4) * tuples(bounds) / cells
+                    }
+                };
+                extensions.min(tuples(&bounds[1..]))
             }
             Ruleset::Wythoff(k) => {
                 let terminal = tuples(&[k.min(bounds[0]), (k / 2).min(bounds[1])]);
@@ -78,9 +87,13 @@ impl Solver {
 
     /// The work, in units of very roughly ten nanoseconds.
     pub(crate) fn work(&self) -> f64 {
-        let board = self.core().board;
-        match self.engine {
-            Engine::Sieve(_) => 3.0 * self.positions(&board, 1.0) + 100.0 * board.length() as f64,
+        let core = self.core();
+        let board = &core.board;
+        match core.engine() {
+            Engine::Prefixes(_) => {
+                10.0 * self.positions(board, 1.0) + tuples(board.bounds()) / 500.0
+            }
+            Engine::Sieve(_) => 3.0 * self.positions(board, 1.0) + 100.0 * board.length() as f64,
             Engine::Retrograde => board.rows() as f64 * tuples(board.bounds()),
         }
     }
@@ -93,25 +106,33 @@ impl Estimate {
 
     /// The memory of a consumer's results as they wait to merge, at `bytes` for each position.
     pub fn layers_in_flight(&self, bytes: f64) -> f64 {
-        let window = match self.solver.engine {
+        let core = self.solver.core();
+        let layers = match core.engine() {
             Engine::Sieve(_) => {
-                Sieve::new(&self.solver.core().board, Kernel::Portable).lanes().max(2)
+                Sieve::new(&core.board, Kernel::Portable).lanes().max(2) * self.threads
             }
-            Engine::Retrograde => 2,
+            Engine::Retrograde => 2 * self.threads,
+            Engine::Prefixes(_) => 1,
         };
-        bytes * ((window * self.threads) as f64 * self.largest_layer).min(self.positions)
+        bytes * (layers as f64 * self.largest_layer).min(self.positions)
     }
 
-    /// The engine's peak memory in bytes.
+    /// The engine's peak memory in bytes, as it makes layers.
     pub fn memory(&self) -> f64 {
-        let board = self.solver.core().board;
-        let engine = match self.solver.engine {
-            Engine::Sieve(_) => Sieve::memory(&board, self.threads, self.largest_layer),
+        let core = self.solver.core();
+        let Self { threads, positions, largest_layer, .. } = *self;
+        match core.engine() {
+            Engine::Sieve(_) => BASE_MEMORY + Sieve::memory(&core.board, threads, largest_layer),
             Engine::Retrograde => {
-                retrograde::memory(&board, self.threads, self.positions, self.largest_layer)
+                BASE_MEMORY + retrograde::memory(&core.board, threads, positions, largest_layer)
             }
-        };
-        BASE_MEMORY + engine
+            Engine::Prefixes(_) => self.memory_of_lists() + 8.0 * largest_layer,
+        }
+    }
+
+    /// The same for [`Solver::lists`].
+    pub fn memory_of_lists(&self) -> f64 {
+        BASE_MEMORY + prefixes::memory(&self.solver.core().board, self.threads, self.positions)
     }
 }
 

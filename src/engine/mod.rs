@@ -1,27 +1,35 @@
 //! The engines, which know nothing of files or terminals, and the choice between them.
 
 mod estimate;
+mod isa;
+mod prefixes;
+mod ranks;
 mod retrograde;
 mod sieve;
 
 use std::fmt;
 
 pub(crate) use estimate::Estimate;
+pub(crate) use prefixes::Lists;
 pub use retrograde::Retrograde;
 pub use sieve::Kernel;
 use sieve::Sieve;
 
-use crate::model::{Board, Packing, Result, Ruleset, invalid, with_rules};
-use crate::stream::{FromFn, Layer, Relay, Sink, Stream};
+use crate::model::{Board, Error, Packing, Result, Ruleset, invalid, with_rules};
+use crate::stream::{FromFn, Layer, Monitor, Relay, Sink, Stream};
+use crate::tuning::prefixes::LEAST_ROWS;
 
-/// A way to solve. The two share no solving code, and give the same positions.
+/// A way to solve. They share no solving code, and give the same positions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// A bit sieve in lexicographic order, for Chomp alone. It stores no positions.
+    /// A bit sieve in lexicographic order, for Chomp alone. It stores no positions. A board
+    /// whose rows do not have a field each in a [`Position`](crate::Position) goes to `Prefixes`.
     Sieve(Kernel),
     /// Backward induction in order of cell count, for any game.
     Retrograde,
+    /// Lists of P-positions under each choice of the upper rows, for Chomp with many rows.
+    Prefixes(Kernel),
 }
 
 impl Engine {
@@ -39,11 +47,14 @@ impl Engine {
 pub struct Solver {
     game: Ruleset,
     board: Board,
-    engine: Engine,
+    /// If none is chosen, the quickest is taken, with `kernel`.
+    chosen: Option<Engine>,
+    kernel: Kernel,
 }
 
 impl Solver {
-    /// A solver with the game's best engine: the sieve for Chomp, else the retrograde engine.
+    /// A solver with the game's best engine: for Chomp the sieve, or with many rows the
+    /// prefixes; else the retrograde engine.
     ///
     /// # Errors
     /// If the game cannot be played with the board's number of rows.
@@ -53,20 +64,16 @@ impl Solver {
 
     pub(crate) fn with_kernel(game: Ruleset, board: Board, kernel: Kernel) -> Result<Self> {
         game.check_rows(board.rows())?;
-        let engine = match game {
-            Ruleset::Chomp => Engine::Sieve(kernel),
-            _ => Engine::Retrograde,
-        };
-        Ok(Self { game, board, engine })
+        Ok(Self { game, board, chosen: None, kernel })
     }
 
     /// Chooses the engine.
     ///
     /// # Errors
-    /// If the sieve is asked for another game than Chomp.
+    /// If one of Chomp's engines is asked for another game.
     pub fn with_engine(self, engine: Engine) -> Result<Self> {
         engine.expect_game(&self.game)?;
-        Ok(Self { engine, ..self })
+        Ok(Self { chosen: Some(engine), ..self })
     }
 
     /// The game.
@@ -79,7 +86,7 @@ impl Solver {
         &self.board
     }
 
-    /// The same job on another board with as many rows.
+    /// The same job on another board.
     pub(crate) fn on(&self, board: Board) -> Self {
         Self { board, ..self.clone() }
     }
@@ -93,8 +100,63 @@ impl Solver {
         // With the lower rows fixed, each a below that of the P-position wins by a bite in them.
         // No two win by the same bite, which would make P-positions that differ only in a.
         let lower = &self.board.bounds()[1..];
-        let longest = lower.first().unwrap_or(&0) + lower.iter().sum::<u64>() + 2;
+        let longest =
+            lower.iter().chain(lower.first()).fold(2, |sum, &row| row.saturating_add(sum));
         self.on(self.board.trimmed().clipped(longest))
+    }
+
+    /// The engine that solves this board as it stands, so ask it of a [`Solver::core`].
+    fn engine(&self) -> Engine {
+        let has_fields = self.board.has_packing() && !self.board.packing().is_path();
+        match self.chosen {
+            None if self.game != Ruleset::Chomp => Engine::Retrograde,
+            None if has_fields && self.board.rows() < LEAST_ROWS => Engine::Sieve(self.kernel),
+            None => Engine::Prefixes(self.kernel),
+            Some(Engine::Sieve(kernel)) if !has_fields => Engine::Prefixes(kernel),
+            Some(engine) => engine,
+        }
+    }
+
+    /// Whether the engine keeps [`Lists`], which answer without layers and so without a packing.
+    pub(crate) fn has_lists(&self) -> bool {
+        matches!(self.core().engine(), Engine::Prefixes(_))
+    }
+
+    /// Solves the board, for an engine that [has lists](Solver::has_lists).
+    pub(crate) fn lists(&self, monitor: &dyn Monitor) -> Result<Lists> {
+        let core = self.core();
+        let kernel =
+            if let Engine::Prefixes(kernel) = core.engine() { kernel } else { self.kernel };
+        let lists = Lists::new(&core.board, kernel);
+        lists.solve(1, monitor, |_| Ok(()))?;
+        Ok(lists)
+    }
+
+    /// The same job on the transposed board, if that is the same game and less work.
+    pub(crate) fn transposed(&self) -> Option<Self> {
+        if self.game != Ruleset::Chomp || self.board.trimmed().rows() <= 4 {
+            return None;
+        }
+        let other = self.on(self.board.transposed()?);
+        let cost =
+            |solver: &Self| (solver.check_shape().is_err(), solver.work(), solver.board.rows());
+        (cost(&other) < cost(self)).then_some(other)
+    }
+
+    /// Refuses a board that its engine cannot solve, whatever the memory.
+    pub(crate) fn check_shape(&self) -> Result<()> {
+        let core = self.core();
+        if !self.has_lists() {
+            return self.game.check_packing(&core.board);
+        }
+        if core.board.rows() > prefixes::MOST_ROWS {
+            return Err(Error::TooLarge(format!(
+                "a shape with {} rows is past the limit of {} rows or columns, whichever are fewer",
+                core.board.rows(),
+                prefixes::MOST_ROWS
+            )));
+        }
+        Ok(())
     }
 
     /// Delivers the layers from `first` on. `known` holds the earlier ones, if there are any,
@@ -122,7 +184,7 @@ impl Solver {
 
     fn run_engine(&self, known: Option<&dyn Stream>, first: u64, sink: &dyn Sink) -> Result<()> {
         let board = &self.board;
-        match self.engine {
+        match self.engine() {
             Engine::Sieve(kernel) => {
                 let work = |a| estimate::sieve_work(board, a);
                 let before = work(first - 1);
@@ -133,6 +195,7 @@ impl Solver {
                 });
                 Sieve::new(board, kernel).solve(known, first, &report)
             }
+            Engine::Prefixes(kernel) => Lists::new(board, kernel).stream(known, first, sink),
             Engine::Retrograde => with_rules!(&self.game, rules => {
                 Retrograde::new(rules, board.clone()).solve(known, first, sink)
             }),
@@ -153,7 +216,7 @@ fn repacking(sink: &dyn Sink, packing: Packing) -> impl Sink {
 
 impl fmt::Debug for Solver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Solver({} on {}, {:?})", self.game, self.board, self.engine)
+        write!(f, "Solver({} on {}, {:?})", self.game, self.board, self.core().engine())
     }
 }
 

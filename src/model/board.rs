@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::model::{Commas, MAX_ROWS, NO_ROWS, Packing, Position, Result, invalid};
+use crate::model::{Commas, MAX_FIELDS, MAX_ROWS, Packing, Position, Result, invalid, transposed};
 
 /// Every position that fits inside some row lengths: a full board such as 4 x 500, or a slice
 /// with short lower rows such as `3000,3000,60,60`.
@@ -13,25 +13,45 @@ impl Board {
     /// A board with these row lengths.
     ///
     /// # Errors
-    /// Unless there are 1 to 16 rows, non-increasing, not all zero, that fit a [`Position`].
+    /// Unless the rows are non-increasing, not all zero, and fit a [`Position`]: either at most 16
+    /// rows of under 2^(64 / rows) and 2^32, or rows + length <= 64.
     pub fn new(bounds: &[u64]) -> Result<Self> {
-        let packing = packing_for(bounds.len())?;
+        let board = Self::of_any_shape(bounds)?;
+        board.check_packing()?;
+        Ok(board)
+    }
+
+    /// A board that may have no [`Board::packing`]. Such a one never leaves the crate.
+    pub(crate) fn of_any_shape(bounds: &[u64]) -> Result<Self> {
+        check_rows(bounds.len())?;
         if !bounds.iter().rev().is_sorted() {
             invalid!("the rows of the board {} rise; write the longest first", Commas(bounds));
         }
         if bounds[0] == 0 {
             invalid!("the board is zero; its first row must be at least 1");
         }
-        if bounds[0] > packing.longest() {
+        Ok(Self(bounds.to_vec()))
+    }
+
+    pub(crate) fn has_packing(&self) -> bool {
+        Packing::new(self.rows(), self.length()).is_some()
+    }
+
+    pub(crate) fn check_packing(&self) -> Result<()> {
+        let (rows, length) = (self.rows(), self.length());
+        if rows > MAX_ROWS {
             invalid!(
-                "a row of {} exceeds the limit of {} for {} rows, which share 64 bits; \
-                 use a smaller board",
-                bounds[0],
-                packing.longest(),
-                bounds.len()
+                "{rows} rows or piles exceed the limit of {MAX_ROWS}, since they share 64 bits"
             );
         }
-        Ok(Self(bounds.to_vec()))
+        if !self.has_packing() {
+            let in_fields = if rows <= MAX_FIELDS { Packing::fields(rows).longest() } else { 0 };
+            let limit = in_fields.max(64 - rows as u64);
+            invalid!(
+                "a row of {length} exceeds the limit of {limit} for {rows} rows, which share 64 bits"
+            );
+        }
+        Ok(())
     }
 
     /// The full board `rows` x `length`.
@@ -39,7 +59,8 @@ impl Board {
     /// # Errors
     /// As for [`Board::new`].
     pub fn rectangle(rows: usize, length: u64) -> Result<Self> {
-        Self::new(&vec![length; packing_for(rows)?.rows()])
+        check_rows(rows)?;
+        Self::new(&vec![length; rows])
     }
 
     /// The greatest length of each row.
@@ -49,7 +70,7 @@ impl Board {
 
     /// How this board's positions are packed.
     pub fn packing(&self) -> Packing {
-        Packing::new(self.rows())
+        Packing::new(self.rows(), self.length()).expect("a board that has been checked")
     }
 
     /// Packs a position, or gives `None` if it is not on this board. Missing rows are zero.
@@ -86,10 +107,14 @@ impl Board {
         Self(self.0.iter().copied().take_while(|&bound| bound > 0).collect())
     }
 
+    /// The board with rows and columns exchanged, if it has few enough columns.
+    pub(crate) fn transposed(&self) -> Option<Self> {
+        (self.length() <= MOST_ROWS as u64).then(|| Self(transposed(&self.0)))
+    }
+
     /// Visits every position with first row `a`, in lexicographic order.
     pub(crate) fn each_in_layer(&self, a: u64, mut visit: impl FnMut(&[u64])) {
-        let mut room = NO_ROWS;
-        let rows = &mut room[..self.rows()];
+        let rows = &mut vec![0; self.rows()][..];
         rows[0] = a;
         loop {
             visit(rows);
@@ -101,11 +126,14 @@ impl Board {
     }
 }
 
-fn packing_for(rows: usize) -> Result<Packing> {
-    if !(1..=MAX_ROWS).contains(&rows) {
-        invalid!("a board has 1 to {MAX_ROWS} rows or piles, not {rows}");
+/// The most rows that anything may be written with.
+pub(crate) const MOST_ROWS: usize = 100_000;
+
+fn check_rows(rows: usize) -> Result<()> {
+    if !(1..=MOST_ROWS).contains(&rows) {
+        invalid!("a board has 1 to {MOST_ROWS} rows or piles, not {rows}");
     }
-    Ok(Packing::new(rows))
+    Ok(())
 }
 
 /// How many non-increasing tuples fit inside `bounds`, which do not rise. For estimates.
@@ -119,6 +147,10 @@ pub(crate) fn tuples(bounds: &[u64]) -> f64 {
             let mut tails = vec![0.0; lower.len()];
             tails.push(1.0);
             let mut total = 0.0;
+            // A board this large has more than any estimate could use.
+            if b as f64 * lower.len() as f64 > 1e8 {
+                return f64::MAX.sqrt();
+            }
             for x in 0..=b {
                 for row in (0..lower.len()).rev().filter(|&row| x <= lower[row]) {
                     tails[row] += tails[row + 1];
@@ -153,6 +185,24 @@ mod tests {
         }
         // The paper's 21,084,250 triples, and the empty one.
         assert_eq!(tuples(&[500; 3]), 21_084_251.0);
+    }
+
+    #[test]
+    fn a_path_keeps_the_order_and_the_rows() {
+        let board = Board::new(&[&[6, 5, 5, 3][..], &[2; 20]].concat()).unwrap();
+        let (packing, mut all) = (board.packing(), Vec::new());
+        for a in 0..=6 {
+            board.each_in_layer(a, |rows| {
+                let position = board.pack(rows).unwrap();
+                assert!(packing.unpack(position).eq(rows.iter().copied()));
+                assert!((0..24).all(|row| packing.row(position, row) == rows[row]));
+                all.push(position);
+            });
+        }
+        assert!(all.is_sorted_by(|x, y| x < y) && all.len() as f64 == tuples(board.bounds()));
+        let widest = Board::rectangle(17, 47).unwrap();
+        assert_eq!(widest.pack(&[47; 17]).map(u64::from), Some(!0 << 47));
+        assert!(Board::rectangle(17, 48).is_err() && Board::rectangle(63, 1).is_ok());
     }
 
     #[test]

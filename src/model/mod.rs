@@ -11,7 +11,7 @@ mod number;
 mod position;
 
 pub use board::Board;
-pub(crate) use board::tuples;
+pub(crate) use board::{MOST_ROWS, tuples};
 pub(crate) use error::invalid;
 pub use error::{Error, Resource, Result};
 pub(crate) use filter::Filter;
@@ -21,4 +21,6 @@ pub(crate) use notation::{is_tuple, parse_tuple, to_position};
 pub use number::parse_number;
 pub(crate) use number::{bytes, grouped, printable, quote};
 pub use position::{Bite, Outcome, Packing, Position};
-pub(crate) use position::{Commas, MAX_ROWS, NO_ROWS, Rows, row_name, row_names};
+pub(crate) use position::{
+    Commas, MAX_FIELDS, MAX_ROWS, NO_ROWS, Rows, row_name, row_names, transposed,
+};

@@ -1,7 +1,7 @@
 //! Boards and positions, as people type them.
 
 use super::{parse_number, quote};
-use crate::model::{Board, Commas, MAX_ROWS, Result, Ruleset, invalid};
+use crate::model::{Board, Commas, MAX_ROWS, MOST_ROWS, Result, Ruleset, invalid};
 
 /// Reads `10,7,5,2`, `(10, 7, 5, 2)`, `[10 7 5 2]`, `4x9`, `6^5,5^7` or `3+2+2+1`.
 pub(crate) fn parse_tuple(text: &str) -> Result<Vec<u64>> {
@@ -49,9 +49,9 @@ fn terms(field: &str) -> Vec<&str> {
 
 fn repeat(lengths: &mut Vec<u64>, length: u64, rows: u64) -> Result<()> {
     let all = rows.saturating_add(lengths.len() as u64);
-    if rows == 0 || all > MAX_ROWS as u64 {
+    if rows == 0 || all > MOST_ROWS as u64 {
         let refused = if rows == 0 { 0 } else { all };
-        invalid!("the limit is 1 to {MAX_ROWS} rows or piles, not {refused}");
+        invalid!("the limit is 1 to {MOST_ROWS} rows or piles, not {refused}");
     }
     lengths.resize(all as usize, length);
     Ok(())
@@ -69,6 +69,24 @@ impl Ruleset {
     /// # Errors
     /// If it is no board, or not one that the game can be played on.
     pub fn parse_board(&self, text: &str) -> Result<Board> {
+        let board = self.parse_shape(text)?;
+        self.check_packing(&board)?;
+        Ok(board)
+    }
+
+    /// Refuses a board whose positions cannot be packed, naming its transpose if that would serve.
+    pub(crate) fn check_packing(&self, board: &Board) -> Result<()> {
+        let Err(limit) = board.check_packing() else { return Ok(()) };
+        match board.transposed().filter(|other| *self == Self::Chomp && other.has_packing()) {
+            Some(other) => {
+                invalid!("{limit}; the transposed board, {other}, is the same game and has room")
+            }
+            None => invalid!("{limit}; use a smaller board"),
+        }
+    }
+
+    /// As [`Ruleset::parse_board`], but of any shape.
+    pub(crate) fn parse_shape(&self, text: &str) -> Result<Board> {
         let mut bounds = parse_tuple(text)?;
         if bounds.len() == 1 && !text.contains(['x', 'X', '×', '^']) {
             let rows = match self {
@@ -80,7 +98,7 @@ impl Ruleset {
             };
             bounds = vec![bounds[0]; rows];
         }
-        let board = Board::new(&bounds)?;
+        let board = Board::of_any_shape(&bounds)?;
         self.check_rows(board.rows())?;
         Ok(board)
     }
@@ -105,6 +123,10 @@ pub(crate) fn to_position(mut rows: Vec<u64>, game: &Ruleset) -> Result<Vec<u64>
         Ruleset::Chomp if rows[0] == 0 => {
             invalid!("the empty position is not part of Chomp: the poisoned square always stays")
         }
+        Ruleset::Chomp => (),
+        _ if rows.len() > MAX_ROWS => {
+            invalid!("the limit is 1 to {MAX_ROWS} piles, not {}", rows.len())
+        }
         _ => rows.sort_unstable_by(|x, y| y.cmp(x)),
     }
     if let Ruleset::SlowNim(set) = game {
@@ -128,7 +150,8 @@ mod tests {
         assert_eq!(read("6^2,5^3").unwrap(), [6, 6, 5, 5, 5]);
         assert_eq!(read("3 + 2+2+1.0e+00").unwrap(), [3, 2, 2, 1]);
         assert_eq!(read("7").unwrap(), [7]);
-        for bad in ["", "()", "3,4", "0,0", "5,,2", "(5,2", "17x2", "0x5", "1,000", "5^0", "3+"] {
+        for bad in ["", "()", "3,4", "0,0", "5,,2", "(5,2", "100001x2", "0x5", "1,000", "5^0", "3+"]
+        {
             assert!(read(bad).is_err(), "{bad}");
         }
         assert_eq!(Ruleset::Wythoff(0).parse_position("3 5").unwrap(), [5, 3]);

@@ -9,7 +9,7 @@ use super::Options;
 use super::source::open_table_with;
 use crate::model::{Board, Result, Ruleset, grouped};
 use crate::stream::{Digest, Stream};
-use crate::table::{Table, VERSION};
+use crate::table::Table;
 
 /// A table's header and totals. It displays as a few lines.
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ pub fn info(path: impl AsRef<Path>, options: &Options) -> Result<Info> {
         board: table.board().clone(),
         positions: table.positions(),
         last_layer: (table.next_layer() > table.first_layer()).then(|| table.next_layer() - 1),
-        format_version: VERSION,
+        format_version: table.version(),
         digest: table.is_complete().then(|| table.digest()),
     })
 }

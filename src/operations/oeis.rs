@@ -93,7 +93,7 @@ fn generate(
     let mut length = sequence.length_for(wanted);
     let mut given = 0;
     while given < wanted {
-        let longest = Packing::new(rows).longest();
+        let longest = Packing::fields(rows).longest();
         if length > longest {
             return Err(Error::TooLarge(format!(
                 "{} terms of {id} need an estimated board of {rows}x{length}, past the limit of \

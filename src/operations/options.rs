@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::engine::{Engine, Estimate, Kernel, Solver};
+use crate::engine::{Engine, Estimate, Kernel, Lists, Solver};
 use crate::model::{Board, Result, Ruleset};
 use crate::stream::Watch;
 use crate::system::Room;
@@ -36,6 +36,22 @@ impl Options {
             Some(engine) => solver.with_engine(engine),
             None => Ok(solver),
         }
+    }
+
+    /// The same on a board of any shape or on its transpose, whichever is quicker; and whether it
+    /// is the transpose.
+    pub(super) fn oriented_solver(&self, game: &Ruleset, board: &Board) -> Result<(Solver, bool)> {
+        let solver = self.solver(game, board.clone())?;
+        let (solver, is_transposed) =
+            solver.transposed().map_or((solver, false), |other| (other, true));
+        solver.check_shape()?;
+        Ok((solver, is_transposed))
+    }
+
+    /// Solves into lists, if they fit.
+    pub(super) fn lists(&self, solver: &Solver) -> Result<Lists> {
+        check(self.memory(), solver, Estimate::memory_of_lists)?;
+        solver.lists(self.watch.begin())
     }
 
     pub(super) fn memory(&self) -> Room {

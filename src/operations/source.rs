@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Options;
 use super::options::check;
-use crate::engine::{Estimate, Solver};
+use crate::engine::{Estimate, Lists, Solver};
 use crate::model::{Board, Error, Result, Ruleset, invalid, is_tuple, printable};
 use crate::stream::{Layers, Sink, Stream, Watched};
 use crate::table::{Table, partial_path};
@@ -46,7 +46,7 @@ impl Source {
     fn open_with(name: &Path, options: &Options, open: fn(&Path) -> Result<Table>) -> Result<Self> {
         let text = name.to_string_lossy();
         let game = options.game();
-        let board = game.parse_board(&text);
+        let board = game.parse_shape(&text);
         if is_tuple(&text) {
             return Ok(Self::new(game, board?));
         }
@@ -82,10 +82,28 @@ impl Source {
 
     /// The engine that would solve `board`, a part of this one's.
     pub(super) fn solver(&self, board: &Board, options: &Options) -> Result<Solver> {
+        self.game.check_packing(board)?;
         match self.table {
             Some(_) => Solver::new(self.game.clone(), board.clone()),
             None => options.solver(&self.game, board.clone()),
         }
+    }
+
+    /// The quickest way to the P-positions of `part` of the board, for a consumer that can take
+    /// them in either orientation. It also says whether they are transposed.
+    pub(super) fn either_way(&self, part: &Board, options: &Options) -> Result<(Found, bool)> {
+        if self.table.is_some() {
+            return Ok((Found::Layers(self.layers_of(part, 0, options, |_| 0.0)?), false));
+        }
+        let (solver, is_transposed) = options.oriented_solver(&self.game, part)?;
+        let found = if solver.has_lists() {
+            Found::Lists(options.lists(&solver)?)
+        } else {
+            let core = solver.core();
+            options.check_memory(&core, |_| 0.0)?;
+            Found::Layers(Part::Solver(core).watched(&options.watch))
+        };
+        Ok((found, is_transposed))
     }
 
     /// All the layers, if they fit in memory beside the `extra` bytes of their consumer.
@@ -166,6 +184,12 @@ pub(super) fn open_table_with(
 fn looks_like_a_path(text: &str) -> bool {
     text.contains(std::path::is_separator)
         || text.contains('.') && text.ends_with(char::is_alphabetic)
+}
+
+pub(super) enum Found {
+    /// They may stop short of the board, where no later layer has a position.
+    Layers(Watched<Part>),
+    Lists(Lists),
 }
 
 pub(super) enum Part {

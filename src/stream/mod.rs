@@ -38,6 +38,11 @@ pub struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
+    /// Whether a position of the board is in this layer. Missing rows are zero.
+    pub(crate) fn contains(self, rows: &[u64]) -> bool {
+        self.positions.binary_search(&self.packing.pack(rows)).is_ok()
+    }
+
     /// The positions that pass a filter.
     pub(crate) fn filtered(self, filter: &Filter) -> Cow<'a, [Position]> {
         if filter.is_everything() {

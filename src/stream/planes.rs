@@ -2,7 +2,8 @@
 //!
 //! Each position after the first becomes a *record*: in the low bytes, the change in its last
 //! row plus 128; above them, the change in its other rows taken as one number. Both changes are
-//! mostly small, so the records are split into byte *planes*, of which few hold any noise.
+//! mostly small, so the records are split into byte *planes*, of which few hold any noise. A
+//! path has no field for its last row, so its record is the change in the whole number.
 
 use crate::model::{Packing, Position};
 
@@ -28,7 +29,7 @@ fn widths(packing: Packing) -> (u32, u32) {
 impl Planes {
     /// Fills `bytes` from the positions of a block, and returns the number of planes.
     pub fn split(&mut self, packing: Packing, positions: &[Position]) -> u8 {
-        let ((bits, low), last) = (widths(packing), packing.longest());
+        let ((bits, low), last) = (widths(packing), packing.field());
         let record = move |(before, this): (&Position, &Position)| {
             let change = ((this.0 & last) + BIAS).wrapping_sub(before.0 & last);
             ((this.0 >> bits) - (before.0 >> bits)) << low | change & ((1 << low) - 1)
@@ -70,7 +71,7 @@ impl Planes {
                 *record |= u64::from(byte) << (8 * plane);
             }
         }
-        let ((bits, low), mask) = (widths(packing), packing.longest());
+        let ((bits, low), mask) = (widths(packing), packing.field());
         let (mut upper, mut last) = (first.0 >> bits, first.0);
         out.push(first);
         out.extend(self.records.iter().map(move |&record| {

@@ -119,7 +119,7 @@ impl Sequence {
             let is_p = move |&r: &u64| {
                 let rows: Vec<_> =
                     (0..self.rows).map(|row| if row < full_rows { layer.a } else { r }).collect();
-                layer.positions.binary_search(&layer.packing.pack(&rows)).is_ok()
+                layer.contains(&rows)
             };
             (0..layer.a).filter(is_p)
         };

@@ -44,6 +44,8 @@ pub(crate) struct Differences {
     series: AHashMap<u64, Vec<u32>>,
     /// For each choice of lower rows, the x for which (x, x, those rows) is P.
     ties: AHashMap<u64, u64>,
+    /// Each x with a P-position (x, x, x, ..), ascending. Those also serve every longer third row.
+    triples: Vec<u64>,
 }
 
 impl Differences {
@@ -54,17 +56,24 @@ impl Differences {
 
     pub fn gather(layers: &dyn Stream, board: &Board) -> Result<Self> {
         let packing = board.packing();
-        let mut this =
-            Self { board: board.clone(), series: AHashMap::new(), ties: AHashMap::new() };
+        let mut this = Self {
+            board: board.clone(),
+            series: AHashMap::new(),
+            ties: AHashMap::new(),
+            triples: Vec::new(),
+        };
         let mut note = |position: Position| {
             let (a, b) = (packing.row(position, 0), packing.row(position, 1));
             let c = if packing.rows() > 2 { packing.row(position, 2) } else { 0 };
-            let (lower, index) = (position.0 & ((1 << packing.shift(1)) - 1), (b - c) as usize);
+            let (lower, index) = (packing.without_upper_rows(position, 2), (b - c) as usize);
             let series = this.series.entry(lower).or_default();
             series.resize(series.len().max(index + 1), HIDDEN);
             series[index] = (a - b) as u32;
             if a == b {
                 this.ties.insert(lower, a);
+            }
+            if a == c && this.triples.last() != Some(&a) {
+                this.triples.push(a);
             }
         };
         layers.fold(
@@ -108,17 +117,10 @@ impl Differences {
     /// Visits each choice of lower rows in order, until `visit` fails.
     fn each(&self, mut visit: impl FnMut(&[u64], Behaviour<'_>) -> Result<()>) -> Result<()> {
         let packing = self.board.packing();
-        let key = |lower: &[u64]| packing.pack(&[&[0, 0], lower].concat()).0;
-        // The witnesses (x, x, x, ..), which also serve every longer third row.
-        let mut triples: Vec<_> = self
-            .ties
-            .iter()
-            .filter(|&(&lower, &x)| packing.rows() > 2 && packing.row(Position(lower), 2) == x)
-            .map(|(_, &x)| x)
-            .collect();
-        triples.sort_unstable();
-        triples.dedup();
-
+        let key = |lower: &[u64]| {
+            let c = lower.first().copied().unwrap_or(0);
+            packing.without_upper_rows(packing.pack(&[&[c, c], lower].concat()), 2)
+        };
         let mut result = Ok(());
         // One first row stands in for rows a and b.
         let lower_rows = Board::new(&[&[self.board.length()], &self.board.bounds()[2..]].concat())?;
@@ -130,7 +132,7 @@ impl Differences {
                 |&x: &u64| self.ties.get(&key(&cut(x).collect::<Vec<_>>())) == Some(&x);
             let own = self.ties.get(&key(lower)).copied();
             let behaviour = match own
-                .or_else(|| triples.iter().copied().take_while(|&x| x < c).find(is_witness))
+                .or_else(|| self.triples.iter().copied().take_while(|&x| x < c).find(is_witness))
             {
                 Some(x) => {
                     Behaviour::Finite { witness: [x, x].into_iter().chain(cut(x)).collect() }

@@ -101,7 +101,18 @@ impl Decoder {
 
 fn is_sound(board: &Board, positions: &[Position]) -> bool {
     let (Some(first), Some(last)) = (positions.first(), positions.last()) else { return true };
-    let (packing, mask) = (board.packing(), board.packing().longest());
+    let packing = board.packing();
+    if !positions.is_sorted_by(|x, y| x < y) || packing.row(*first, 0) != packing.row(*last, 0) {
+        return false;
+    }
+    if packing.is_path() {
+        return positions.iter().all(|&position| {
+            position.0.count_ones() as usize == board.rows()
+                && (board.is_full()
+                    || packing.unpack(position).zip(board.bounds()).all(|(x, &bound)| x <= bound))
+        });
+    }
+    let mask = packing.field();
     // A difference that goes negative sets its top bit. This way the loops are vectorised.
     let row_fits = |row: usize| {
         let (shift, bits, bound) = (packing.shift(row), packing.bits(), board.bounds()[row]);
@@ -112,7 +123,5 @@ fn is_sound(board: &Board, positions: &[Position]) -> bool {
         });
         slack >> 63 == 0
     };
-    positions.is_sorted_by(|x, y| x < y)
-        && first.0 >> packing.shift(0) == last.0 >> packing.shift(0)
-        && (1..board.rows()).all(row_fits)
+    first.0 >> packing.shift(0) <= board.length() && (1..board.rows()).all(row_fits)
 }

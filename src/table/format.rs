@@ -8,11 +8,11 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 
-use crate::model::{Board, Error, MAX_ROWS, Result, Ruleset};
+use crate::model::{Board, Error, Result, Ruleset};
 
 pub(crate) const MAGIC: [u8; 8] = *b"CHOMPTAB";
 pub(super) const END_MAGIC: [u8; 8] = *b"CTAB-END";
-pub(crate) const VERSION: u32 = 1;
+const NEWEST_VERSION: u32 = 2;
 
 /// Little-endian integers that need no alignment, so any bytes of a file can be cast to them.
 macro_rules! little_endian {
@@ -34,17 +34,15 @@ macro_rules! little_endian {
 }
 little_endian!(Le32: u32, Le64: u64);
 
+/// The board, the game and a checksum follow.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Header {
+struct HeaderStart {
     magic: [u8; 8],
     version: Le32,
     /// Set last of all, which tells a partial table from a finished one that was cut short.
     complete: Le32,
     rows: Le32,
-    bounds: [Le32; MAX_ROWS],
-    game: [u8; 64],
-    checksum: Le32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -76,54 +74,71 @@ pub(super) struct Footer {
     pub magic: [u8; 8],
 }
 
-pub(super) const HEADER_SIZE: u64 = size_of::<Header>() as u64;
+/// Where a header's game starts, and where its checksum does. The versions differ only in this
+/// room, and in allowing paths.
+const fn offsets(version: u32) -> (usize, usize) {
+    let (rows, name) = if version < 2 { (16, 64) } else { (64, 256) };
+    let game = size_of::<HeaderStart>() + rows * size_of::<Le32>();
+    (game, game + name)
+}
 
-impl Header {
-    pub fn new(game: &Ruleset, board: &Board, complete: bool) -> Self {
-        let mut header = Self {
-            magic: MAGIC,
-            version: Le32::new(VERSION),
-            complete: Le32::new(complete.into()),
-            rows: Le32::new(board.rows() as u32),
-            ..Self::zeroed()
-        };
-        for (field, &bound) in header.bounds.iter_mut().zip(board.bounds()) {
-            *field = Le32::new(bound as u32);
-        }
-        let name = game.to_string();
-        header.game[..name.len()].copy_from_slice(name.as_bytes());
-        header.checksum = Le32::new(header.sum());
-        header
-    }
+pub(super) const LONGEST_HEADER: u64 = (offsets(NEWEST_VERSION).1 + size_of::<Le32>()) as u64;
 
-    fn sum(&self) -> u32 {
-        crc32fast::hash(&bytes_of(self)[..std::mem::offset_of!(Self, checksum)])
-    }
+/// The oldest version that can hold a table, so that as many releases as possible can read it.
+pub(super) fn version(board: &Board) -> u32 {
+    if board.packing().is_path() { 2 } else { 1 }
+}
 
-    /// The game, the board, and whether the table is complete, from the first bytes of a file.
-    pub fn parse(bytes: &[u8], path: &Path) -> Result<(Ruleset, Board, bool)> {
-        if bytes.is_empty() || !bytes.iter().zip(MAGIC).all(|(&byte, magic)| byte == magic) {
-            return Err(Error::NotATable(path.into()));
-        }
-        let version = bytes.get(8..12).map(|field| bytemuck::from_bytes::<Le32>(field).get());
-        if let Some(found) = version.filter(|&found| found > VERSION) {
-            return Err(Error::NewerVersion { path: path.into(), found, supported: VERSION });
-        }
-        let header: &Self = bytemuck::try_from_bytes(bytes)
-            .map_err(|_| damaged(path, "it is cut short, inside its header"))?;
-        if !passes(header.sum(), header.checksum.get()) {
-            return Err(damaged(path, "its header fails its checksum"));
-        }
-        let fields = || {
-            let bounds = header.bounds.get(..header.rows.get() as usize)?.iter();
-            let board = Board::new(&bounds.map(|x| x.get().into()).collect::<Vec<_>>()).ok()?;
-            let game: Ruleset =
-                str::from_utf8(&header.game).ok()?.trim_end_matches('\0').parse().ok()?;
-            game.check_rows(board.rows()).ok()?;
-            (version == Some(VERSION)).then_some((game, board, header.complete.get() != 0))
-        };
-        fields().ok_or_else(|| damaged(path, "its header names no valid game and board"))
+pub(super) fn header(game: &Ruleset, board: &Board, complete: bool) -> Vec<u8> {
+    let start = HeaderStart {
+        magic: MAGIC,
+        version: Le32::new(version(board)),
+        complete: Le32::new(complete.into()),
+        rows: Le32::new(board.rows() as u32),
+    };
+    let (game_at, checksum_at) = offsets(start.version.get());
+    let mut bytes = bytes_of(&start).to_vec();
+    bytes.extend(board.bounds().iter().flat_map(|&bound| (bound as u32).to_le_bytes()));
+    bytes.resize(game_at, 0);
+    bytes.extend(game.to_string().bytes());
+    bytes.resize(checksum_at, 0);
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+pub(super) fn header_size(game: &Ruleset, board: &Board) -> u64 {
+    header(game, board, false).len() as u64
+}
+
+/// The game, the board, and whether the table is complete, from the first bytes of a file.
+pub(super) fn parse_header(bytes: &[u8], path: &Path) -> Result<(Ruleset, Board, bool)> {
+    if bytes.is_empty() || !bytes.iter().zip(MAGIC).all(|(&byte, magic)| byte == magic) {
+        return Err(Error::NotATable(path.into()));
     }
+    let number = |at: usize| match bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        Some(&field) => Ok(u32::from_le_bytes(field)),
+        None => Err(damaged(path, "it is cut short, inside its header")),
+    };
+    let found = number(std::mem::offset_of!(HeaderStart, version))?;
+    if found > NEWEST_VERSION {
+        return Err(Error::NewerVersion { path: path.into(), found, supported: NEWEST_VERSION });
+    }
+    let (game_at, checksum_at) = offsets(found);
+    let checksum = number(checksum_at)?;
+    if !passes(crc32fast::hash(&bytes[..checksum_at]), checksum) {
+        return Err(damaged(path, "its header fails its checksum"));
+    }
+    let (start, bounds) = bytes[..game_at].split_at(size_of::<HeaderStart>());
+    let start: &HeaderStart = bytemuck::from_bytes(start);
+    let fields = || {
+        let bounds = bytemuck::cast_slice::<_, Le32>(bounds).get(..start.rows.get() as usize)?;
+        let board = Board::new(&Vec::from_iter(bounds.iter().map(|x| x.get().into()))).ok()?;
+        let name = str::from_utf8(&bytes[game_at..checksum_at]).ok()?;
+        let game: Ruleset = name.trim_end_matches('\0').parse().ok()?;
+        game.check_rows(board.rows()).ok()?;
+        (found == version(&board)).then_some((game, board, start.complete.get() != 0))
+    };
+    fields().ok_or_else(|| damaged(path, "its header names no valid game and board"))
 }
 
 impl Footer {

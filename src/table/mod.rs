@@ -16,8 +16,8 @@ use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 
 use codec::Decoder;
+pub(crate) use format::MAGIC;
 use format::{BlockHead, IndexEntry, damaged};
-pub(crate) use format::{MAGIC, VERSION};
 pub(crate) use resume::{Leave, partial_path};
 use storage::Storage;
 use writer::Writer;
@@ -88,6 +88,10 @@ impl Table {
         &self.path
     }
 
+    pub(crate) fn version(&self) -> u32 {
+        format::version(&self.board)
+    }
+
     pub(crate) fn blocks(&self) -> u64 {
         self.index.len() as u64
     }
@@ -127,7 +131,7 @@ impl Table {
     }
 
     fn layer_of(&self, packed: u64) -> u64 {
-        packed >> self.board.packing().shift(0)
+        self.board.packing().row(Position(packed), 0)
     }
 
     fn first_block(&self, a: u64) -> usize {

@@ -5,7 +5,8 @@ use std::io::Read;
 use std::path::Path;
 
 use super::format::{
-    BlockHead, END_MAGIC, Footer, HEADER_SIZE, Header, IndexEntry, Le64, damaged, passes,
+    BlockHead, END_MAGIC, Footer, IndexEntry, LONGEST_HEADER, Le64, damaged, header_size,
+    parse_header, passes,
 };
 use super::resume::is_partial_path;
 use super::{Digest, Storage, Table};
@@ -43,15 +44,15 @@ impl Table {
     fn with_header(path: &Path, file: File) -> Result<(Self, bool, u64)> {
         let size = file.metadata().map_err(Error::io("read", path))?.len();
         let storage = Storage::new(file);
-        let header = storage.read(0..HEADER_SIZE.min(size)).map_err(Error::io("read", path))?;
-        let (game, board, complete) = Header::parse(&header, path)?;
+        let header = storage.read(0..LONGEST_HEADER.min(size)).map_err(Error::io("read", path))?;
+        let (game, board, complete) = parse_header(&header, path)?;
         let table = Self {
+            end: header_size(&game, &board),
             path: path.into(),
             storage,
             game,
             board,
             index: Vec::new(),
-            end: HEADER_SIZE,
             positions: 0,
             digest: None,
         };
@@ -90,7 +91,7 @@ impl Table {
         let covers_board = index.is_sorted_by(follows)
             && index
                 .first()
-                .is_some_and(|x| x.offset.get() == HEADER_SIZE && layer(x) == self.first_layer())
+                .is_some_and(|x| x.offset.get() == self.end && layer(x) == self.first_layer())
             && index
                 .last()
                 .is_some_and(|x| x.offset.get() < end && layer(x) == self.board.length());
@@ -109,7 +110,7 @@ impl Table {
     /// Indexes the blocks up to the first that is torn, and keeps those of whole layers.
     fn walk_blocks(mut self, size: u64) -> Result<Self> {
         let read = |range| self.storage.read(range).map_err(Error::io("read", &self.path));
-        let mut offset = HEADER_SIZE;
+        let mut offset = self.end;
         let mut positions = 0;
         let mut layer = Vec::<IndexEntry>::new();
         let mut a = self.first_layer();
@@ -117,7 +118,7 @@ impl Table {
             let head: BlockHead =
                 *bytemuck::from_bytes(&read(offset..offset + size_of::<BlockHead>() as u64)?);
             let end = offset + head.block_size();
-            let in_order = head.first.get() >> self.board.packing().shift(0) == a
+            let in_order = self.layer_of(head.first.get()) == a
                 && layer.last().is_none_or(|before| before.first.get() < head.first.get());
             if end > size || !in_order || BlockHead::parse(&read(offset..end)?).is_none() {
                 break;

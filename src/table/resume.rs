@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::format::HEADER_SIZE;
+use super::format::header_size;
 use super::{Digest, Table, Writer};
 use crate::model::{Board, Error, Result, Ruleset, invalid, printable};
 use crate::stream::{FromFn, Layers, Relay, Sink, Stream, lock};
@@ -61,16 +61,20 @@ impl Table {
             other => other,
         };
 
-        let in_place = partial.as_ref().map_or(HEADER_SIZE, |partial| partial.end);
+        // A longer board may be packed otherwise, and then has no use for the old blocks.
+        let is_alike = |table: &Table| table.board.packing() == board.packing();
+        let (finished, partial) = (finished.filter(is_alike), partial.filter(is_alike));
+        let start = header_size(game, board);
+        let in_place = partial.as_ref().map_or(start, |partial| partial.end);
         let (old, in_place) = match finished {
             // A crash while these were being copied left fewer in the partial file.
             Some(old) if partial.as_ref().is_none_or(|new| new.next_layer() < old.next_layer()) => {
-                (Some(old), HEADER_SIZE)
+                (Some(old), start)
             }
             _ => (partial, in_place),
         };
         staged.file().set_len(in_place).map_err(Error::io("write", staged.path()))?;
-        let mut writer = Writer::new(staged.path(), staged.file());
+        let mut writer = Writer::new(staged.path(), staged.file(), start);
         writer.header(game, board, false)?;
 
         let mut adopted = Digest::START;
@@ -120,7 +124,7 @@ impl Earlier {
         }
         // Where locks are binding, only the handle that holds one may read.
         let file = staged.file().try_clone().map_err(Error::io("read", staged.path()))?;
-        let partial = match staged.size() > HEADER_SIZE {
+        let partial = match staged.size() > header_size(game, board) {
             true => Some(Table::salvage(staged.path(), file)?),
             false => None,
         };

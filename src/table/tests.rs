@@ -41,7 +41,8 @@ impl Listed {
     /// A table of these positions, with valid checksums.
     pub fn write(&self, path: &Path) -> Table {
         let file = File::create(path).unwrap();
-        let mut writer = Writer::new(path, &file);
+        let mut writer =
+            Writer::new(path, &file, super::format::header_size(&self.game, &self.board));
         writer.add_layers(self).unwrap();
         writer.finish(&self.game, &self.board, Digest::START).unwrap();
         Table::open(path).unwrap()
@@ -60,9 +61,9 @@ pub(crate) fn all_of(layers: &dyn Stream) -> Result<Vec<Position>> {
 #[test]
 fn random_positions_round_trip() {
     let (mut random, folder) = (fastrand::Rng::with_seed(16_384), tempfile::tempdir().unwrap());
-    for trial in 0..64 {
-        let rows = 1 + trial % 16;
-        let length = random.u64(1..=crate::model::Packing::new(rows).longest().min(3000));
+    for trial in 0..80 {
+        let rows = [1 + trial % 20, 63][usize::from(trial % 20 == 19)];
+        let length = random.u64(1..=(1 << (64 / rows).min(11)).max(65 - rows as u64) - 1);
         let board = Board::rectangle(rows, length).unwrap();
         // Half of them in one layer, which then has several blocks.
         let mut draw = |_| {
@@ -71,7 +72,7 @@ fn random_positions_round_trip() {
             lengths.sort_unstable_by(|x, y| y.cmp(x));
             board.pack(&lengths).unwrap()
         };
-        let mut positions: Vec<_> = (0..[0, 3, 900, 80_000][trial / 16]).map(&mut draw).collect();
+        let mut positions: Vec<_> = (0..[0, 3, 900, 80_000][trial / 20]).map(&mut draw).collect();
         positions.sort_unstable();
         positions.dedup();
         let probes: Vec<_> =

@@ -8,7 +8,7 @@ use std::path::Path;
 use bytemuck::{bytes_of, cast_slice};
 
 use super::codec::{self, Encoded};
-use super::format::{END_MAGIC, Footer, HEADER_SIZE, Header, IndexEntry, Le32, Le64};
+use super::format::{END_MAGIC, Footer, IndexEntry, Le32, Le64, header};
 use super::{Digest, Table};
 use crate::model::{Board, Error, Result, Ruleset};
 use crate::stream::{Layers, Stream};
@@ -25,12 +25,12 @@ pub(super) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     /// Starts after the header, which [`Writer::header`] may write before or after the layers.
-    pub fn new(path: &'a Path, file: &'a File) -> Self {
+    pub fn new(path: &'a Path, file: &'a File, header_size: u64) -> Self {
         Self {
             path,
-            out: BufWriter::with_capacity(1 << 14, Place { file, offset: HEADER_SIZE }),
+            out: BufWriter::with_capacity(1 << 14, Place { file, offset: header_size }),
             index: Vec::new(),
-            end: HEADER_SIZE,
+            end: header_size,
             positions: 0,
             digests: Vec::new(),
         }
@@ -40,7 +40,7 @@ impl<'a> Writer<'a> {
         self.write(|this| {
             this.out.flush()?;
             let mut start = Place { offset: 0, ..*this.out.get_ref() };
-            start.write_all(bytes_of(&Header::new(game, board, complete)))
+            start.write_all(&header(game, board, complete))
         })
     }
 

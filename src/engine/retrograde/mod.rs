@@ -59,11 +59,13 @@ impl<G: Game> Stream for Retrograde<G> {
 }
 
 fn keys(board: &Board) -> Keys {
-    Keys { bits: board.length().ilog2() + 1 }
+    let bits = board.length().ilog2() + 1;
+    let fits = bits * (board.rows() as u32 - 1) <= u64::BITS;
+    Keys { bits: if fits { bits } else { 0 }, packing: board.packing() }
 }
 
 fn has_narrow_keys(board: &Board) -> bool {
-    keys(board).bits * (board.rows() as u32 - 1) <= u32::BITS
+    (board.length().ilog2() + 1) * (board.rows() as u32 - 1) <= u32::BITS
 }
 
 /// How many cell counts have a bitmap at once.

@@ -41,7 +41,7 @@ impl Ranks {
         let mut ranks = Self {
             rows: bounds.len(),
             bounds: NO_ROWS,
-            ways: Default::default(),
+            ways: std::array::from_fn(|_| Box::default()),
             middle: Box::default(),
         };
         ranks.bounds[..bounds.len()].copy_from_slice(bounds);

@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 
 use ahash::AHashSet;
 
+use crate::model::{Packing, Position};
 use crate::tuning::retrograde::PIECE;
 
 /// A position without its last row, which the cell count implies: `u32` where that fits.
@@ -28,19 +29,30 @@ impl Key for u64 {
 }
 
 /// Turns positions into keys and back. Fields are as narrow as the board allows.
+/// Where even those are too wide, `bits` is 0 and a key is a path, as in [`Packing`].
 #[derive(Clone, Copy)]
 pub(super) struct Keys {
     pub bits: u32,
+    pub packing: Packing,
 }
 
 impl Keys {
     pub fn pack<K: Key>(self, rows: &[u64]) -> K {
+        if self.bits == 0 {
+            return K::narrow(self.packing.pack(rows).0);
+        }
         K::narrow(rows[..rows.len() - 1].iter().fold(0, |key, length| key << self.bits | length))
     }
 
     #[inline(always)]
     pub fn unpack<K: Key>(self, key: K, mut cells: u64, rows: &mut [u64]) {
-        let (mut key, last) = (key.into(), rows.len() - 1);
+        let mut key = key.into();
+        let last = rows.len() - 1;
+        // Testing the rows first lets the compiler drop this where they are few and constant.
+        if last > 8 && self.bits == 0 {
+            rows.iter_mut().zip(self.packing.unpack(Position(key))).for_each(|(row, x)| *row = x);
+            return;
+        }
         for length in rows[..last].iter_mut().rev() {
             *length = key & ((1 << self.bits) - 1);
             key >>= self.bits;

@@ -1,6 +1,6 @@
 //! Formulas that answer for numbers far beyond any table. `docs/games.md` gives their sources.
 //!
-//! Piles may come in any order.
+//! Piles may come in any order; the rows of Chomp come longest first.
 //!
 //! ```
 //! use chomptab::closed_form::{Standing, wythoff_pair};
@@ -10,12 +10,14 @@
 //! assert_eq!(pair.standing, Standing::Checked);
 //! ```
 
+pub(crate) mod chomp;
 pub(crate) mod oooooob;
 pub(crate) mod slow_nim;
 pub(crate) mod wythoff;
 
 use std::fmt;
 
+pub use chomp::chomp_is_p;
 pub use oooooob::{oooooob_is_p, oooooob_parity_pattern};
 pub use slow_nim::{slow_nim_is_p, slow_nim_reduced};
 pub use wythoff::{wythoff_is_p, wythoff_pair};

@@ -12,8 +12,7 @@ impl Game for Chomp {
     const KEEPS_TO_BOUNDS: bool = true;
 
     fn moves(&self, from: &[u64], mut visit: impl FnMut(&[u64])) {
-        let mut room = NO_ROWS;
-        let to = &mut room[..from.len()];
+        let to = &mut from.to_vec()[..];
         for row in 0..from.len() {
             to.copy_from_slice(from);
             // The poisoned square is never bitten.

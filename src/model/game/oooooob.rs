@@ -2,7 +2,7 @@
 
 use super::slow_nim::SlowNim;
 use super::{Game, Wanted};
-use crate::model::{MAX_ROWS, NO_ROWS};
+use crate::model::NO_ROWS;
 
 /// Which piles a move of OOOOOOB may take from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,11 +20,12 @@ pub(crate) struct Oooooob(pub Version);
 impl Oooooob {
     /// The moves that are also moves of a Slow A-Nim: all of them, but for B's "all piles".
     fn as_slow_nim(&self) -> SlowNim {
-        SlowNim::new(match self.0 {
-            Version::A => 1..=MAX_ROWS,
-            Version::B => 1..=1,
-            Version::C => 1..=2,
-        })
+        let sizes = match self.0 {
+            Version::A => !1,
+            Version::B => 0b10,
+            Version::C => 0b110,
+        };
+        SlowNim { sizes }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::model::{MAX_ROWS, NO_ROWS};
 
 pub(crate) struct SlowNim {
     /// Bit a is set for each a in A.
-    pub sizes: u32,
+    pub sizes: u64,
 }
 
 impl SlowNim {
@@ -33,10 +33,11 @@ impl Game for SlowNim {
         if to[0] + 1 < wanted.first_layer {
             return;
         }
-        let sizes = (1..=MAX_ROWS).filter(|&size| wanted.gain.contains(&(size as u64)));
+        let (least, most) = (*wanted.gain.start(), MAX_ROWS.min(*wanted.gain.end() as usize));
         let mut from = NO_ROWS;
         from[..to.len()].copy_from_slice(to);
-        let sizes = self.sizes & Self::new(sizes).sizes;
+        let sizes =
+            self.sizes & u64::MAX.unbounded_shl(least.min(64) as u32) & u64::MAX >> (63 - most);
         give(&mut from[..to.len()], 0, sizes, wanted.bounds, &mut visit);
     }
 
@@ -49,7 +50,7 @@ impl Game for SlowNim {
 // That keeps the stacks sorted and visits no position twice. In both functions, bit i of `sizes`
 // says that changing i more stacks completes a move.
 
-fn take(stacks: &mut [u64], end: usize, sizes: u32, visit: &mut impl FnMut(&[u64])) {
+fn take(stacks: &mut [u64], end: usize, sizes: u64, visit: &mut impl FnMut(&[u64])) {
     if sizes & 1 == 1 {
         visit(stacks);
     }
@@ -66,7 +67,7 @@ fn take(stacks: &mut [u64], end: usize, sizes: u32, visit: &mut impl FnMut(&[u64
 fn give(
     stacks: &mut [u64],
     start: usize,
-    sizes: u32,
+    sizes: u64,
     bounds: &[u64],
     visit: &mut impl FnMut(&[u64]),
 ) {

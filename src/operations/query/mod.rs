@@ -9,7 +9,7 @@ pub use list::{Reply, query_list};
 
 use super::Options;
 use crate::engine::Solver;
-use crate::model::{Position, Result, Ruleset, printable, to_position};
+use crate::model::{Position, Result, Ruleset, printable, to_position, transposed};
 use crate::stream::Layers;
 use crate::study::wins;
 use crate::table::Table;
@@ -56,7 +56,12 @@ pub fn query(
     let mut questions = Vec::new();
     for (index, rows) in positions.iter().enumerate() {
         match to_position(rows.as_ref().to_vec(), &game) {
-            Ok(position) => questions.push(Question { index, position }),
+            Ok(position) => questions.push(Question {
+                index,
+                solved_as: position.clone(),
+                position,
+                is_transposed: false,
+            }),
             Err(error) => answers.0[index] = Some(Err(error)),
         }
     }
@@ -71,6 +76,9 @@ struct Question {
     /// Among all that were asked together.
     index: usize,
     position: Vec<u64>,
+    /// A position with the same winning moves, once those are transposed back if need be.
+    solved_as: Vec<u64>,
+    is_transposed: bool,
 }
 
 #[derive(Default)]
@@ -81,12 +89,20 @@ impl Answers {
         self.0[question.index] = Some(answer);
     }
 
-    /// Answers each question from its winning moves, which are packed as `solver` has them.
+    /// Answers a question from the winning moves of what it was solved as.
+    fn set_wins(&mut self, question: &Question, game: &Ruleset, mut wins: Vec<Vec<u64>>) {
+        if question.is_transposed {
+            wins.iter_mut().for_each(|to| *to = transposed(to));
+        }
+        self.set(question, Ok(Evaluation::new(game, &question.position, wins)));
+    }
+
+    /// The same for several, whose moves are packed as `solver` has them.
     fn set_all(&mut self, questions: &[Question], solver: &Solver, wins: Vec<wins::Wins>) {
         let packing = solver.board().packing();
         for (question, wins) in questions.iter().zip(wins) {
             let wins = wins.into_iter().map(|to| packing.unpack(to).collect()).collect();
-            self.set(question, Ok(Evaluation::new(solver.game(), &question.position, wins)));
+            self.set_wins(question, solver.game(), wins);
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::{Answers, Evaluation, Question};
 use crate::engine::Solver;
 use crate::model::{Board, Error, Result, Ruleset};
@@ -26,11 +28,11 @@ impl<'a> Planner<'a> {
         let least_rows = (1..).find(|&rows| self.game.check_rows(rows).is_ok());
         let least_rows = least_rows.expect("a game that can be played");
         let mut groups = BTreeMap::<usize, Vec<Question>>::new();
-        for question in questions {
+        for mut question in questions {
             let position = &question.position;
             let rows = position.partition_point(|&length| length > 0).max(least_rows);
             let by_formula = wins::by_formula(self.game, position).transpose();
-            match by_formula.filter(|_| self.work(&position[..rows]) > MOST_WORK) {
+            match by_formula.filter(|_| self.is_large(&position[..rows])) {
                 Some(found) => {
                     let evaluation = found.map(|found| Evaluation {
                         closed_form: Some(found.standing),
@@ -38,21 +40,41 @@ impl<'a> Planner<'a> {
                     });
                     self.answers.set(&question, evaluation);
                 }
-                None => groups.entry(rows).or_default().push(question),
+                None => {
+                    question.solved_as.truncate(rows);
+                    self.simplify(&mut question);
+                    groups.entry(question.solved_as.len()).or_default().push(question);
+                }
             }
         }
         for (rows, mut group) in groups {
-            group.sort_unstable_by(|x, y| x.position.cmp(&y.position));
+            group.sort_unstable_by(|x, y| x.solved_as.cmp(&y.solved_as));
             self.answer_group(rows, &group)?;
         }
         Ok(())
+    }
+
+    /// Transposes a bar where that is less work. Also cuts down a first row that is longer than
+    /// that of any P-position within reach, since only bites in it can then win.
+    fn simplify(&self, question: &mut Question) {
+        let position = &mut question.solved_as;
+        let is_plain = position.len() <= 4 && position[0] < 1 << 12;
+        let Some(solver) = (!is_plain).then(|| self.solver(position).ok()).flatten() else {
+            return;
+        };
+        let other = solver.transposed();
+        question.is_transposed = other.is_some();
+        let solver = other.unwrap_or(solver);
+        if *self.game == Ruleset::Chomp {
+            *position = solver.board().clipped(solver.core().board().length() + 1).bounds().into();
+        }
     }
 
     /// Takes ever smaller halves, in order of size, until each is worth solving at once.
     fn answer_group(&mut self, rows: usize, group: &[Question]) -> Result<()> {
         let mut bounds = vec![0; rows];
         for question in group {
-            for (bound, &length) in bounds.iter_mut().zip(&question.position) {
+            for (bound, &length) in bounds.iter_mut().zip(&question.solved_as) {
                 *bound = length.max(*bound);
             }
         }
@@ -76,7 +98,7 @@ impl<'a> Planner<'a> {
         let mut spare = self.work(bounds) - MOST_WORK / 100.0;
         spare.is_finite()
             && group.iter().rev().any(|question| {
-                spare -= self.work(&question.position[..bounds.len()]);
+                spare -= self.work(&question.solved_as);
                 spare <= 0.0
             })
     }
@@ -84,18 +106,33 @@ impl<'a> Planner<'a> {
     fn solver(&self, bounds: &[u64]) -> Result<Solver> {
         let mut bounds = bounds.to_vec();
         bounds[0] = bounds[0].max(1);
-        self.options.solver(self.game, Board::new(&bounds)?)
+        self.options.solver(self.game, Board::of_any_shape(&bounds)?)
+    }
+
+    fn is_large(&self, rows: &[u64]) -> bool {
+        let is_unpacked = !self.solver(rows).is_ok_and(|solver| solver.board().has_packing());
+        is_unpacked || self.work(rows) > MOST_WORK
     }
 
     fn work(&self, bounds: &[u64]) -> f64 {
-        self.solver(bounds).map_or(f64::INFINITY, |solver| solver.work())
+        let solver = self.solver(bounds).ok().filter(|solver| solver.check_shape().is_ok());
+        solver.map_or(f64::INFINITY, |solver| solver.work())
     }
 
     fn solve(&mut self, bounds: &[u64], group: &[Question]) -> Result<()> {
         let solver = self.solver(bounds)?;
+        solver.check_shape()?;
+        if solver.has_lists() || !solver.board().has_packing() && *self.game == Ruleset::Chomp {
+            let lists = self.options.lists(&solver)?;
+            let wins = group.par_iter().map(|question| wins::by_lists(&lists, &question.solved_as));
+            for (question, wins) in group.iter().zip(wins.collect::<Vec<_>>()) {
+                self.answers.set_wins(question, self.game, wins);
+            }
+            return Ok(());
+        }
         self.options.check_memory(&solver, wins::memory)?;
         let board = solver.board();
-        let pack = |question: &Question| board.packing().pack(&question.position[..bounds.len()]);
+        let pack = |question: &Question| board.packing().pack(&question.solved_as);
         let positions: Vec<_> = group.iter().map(pack).collect();
         let layers = solver.clone().watched(&self.options.watch);
         self.answers.set_all(

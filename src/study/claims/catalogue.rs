@@ -9,11 +9,12 @@ use crate::model::closed_form::oooooob::{
 };
 use crate::model::closed_form::slow_nim::{Family, Residues};
 use crate::model::closed_form::wythoff::{fibonacci, times_phi};
-use crate::model::closed_form::{oooooob_parity_pattern, slow_nim_reduced};
+use crate::model::closed_form::{chomp_is_p, oooooob_parity_pattern, slow_nim_reduced};
 use crate::model::{Board, Ruleset, Version, Wythoff};
 
 pub(super) const PARITY_PATTERN: &str = "parity-pattern";
 
+const GALE: &str = "Gale, 1974";
 const FITTED: &str = "fitted to computed data";
 const SLOW_NIM: &str = "Dufour and Heubach, arXiv:2404.06608";
 const OOOOOOB: &str = "Danai, Ellis and Thanatipanonda, arXiv:2605.23213";
@@ -21,13 +22,7 @@ const OOOOOOB: &str = "Danai, Ellis and Thanatipanonda, arXiv:2605.23213";
 /// `second_hand` adds the false statements that are known only through third parties.
 pub(crate) fn claims(game: &Ruleset, board: &Board, second_hand: bool) -> Vec<Claim> {
     match game {
-        Ruleset::Chomp => {
-            let two_rows = |rows: &[u64]| {
-                (non_empty(rows).count() <= 2).then(|| rows[0] == rows.get(1).unwrap_or(&0) + 1)
-            };
-            let part = Board::new(&board.bounds()[..board.rows().min(2)]).ok();
-            vec![Claim { part, ..formula("two-rows", "Gale, 1974", Theorem, two_rows) }]
-        }
+        Ruleset::Chomp => chomp(board),
         Ruleset::Wythoff(k) => wythoff(*k, board, second_hand),
         Ruleset::SlowNim(set) => {
             let k = set.first().copied().unwrap_or(1);
@@ -56,7 +51,7 @@ fn formula(
     is_p: impl Fn(&[u64]) -> Option<bool> + Sync + 'static,
 ) -> Claim {
     let predict = Box::new(move |rows: &[u64], _: &_| is_p(rows));
-    Claim { name, source, standing, refuted_by: refutation(name), part: None, predict }
+    Claim { name, source, standing, refuted_by: refutation(name), part: None, only: None, predict }
 }
 
 /// A claim that a position has the outcome of a smaller one.
@@ -72,8 +67,38 @@ fn reduction(
         standing,
         refuted_by: refutation(name),
         part: None,
+        only: None,
         predict: Box::new(move |rows, solved| Some(solved.contains(&reduce(rows)?))),
     }
+}
+
+fn chomp(board: &Board) -> Vec<Claim> {
+    // The formulas, on the part of the board that each is about.
+    let within = |name, rows: usize, longest: fn(usize) -> u64| {
+        let bounds = board.bounds().iter().take(rows).enumerate();
+        let bounds: Vec<_> = bounds.map(|(row, &bound)| bound.min(longest(row))).collect();
+        let claim = formula(name, GALE, Theorem, |rows| Some(chomp_is_p(rows)?.value));
+        Claim { part: Board::of_any_shape(&bounds).ok(), ..claim }
+    };
+    let side = board.bounds().iter().zip(1..).take_while(|&(&bound, side)| bound >= side).count();
+    let squares = formula("squares", GALE, Theorem, |rows| Some(rows.get(1)? == &1));
+    vec![
+        within("two-rows", 2, |_| u64::MAX),
+        within("two-columns", usize::MAX, |_| 2),
+        within("hooks", usize::MAX, |row| if row == 0 { u64::MAX } else { 1 }),
+        Claim {
+            part: Board::of_any_shape(&vec![side as u64; side]).ok(),
+            only: Some(bitten_squares),
+            ..squares
+        },
+    ]
+}
+
+/// The square with side `a`, and what each bite outside its first row and column leaves.
+fn bitten_squares(a: u64) -> Vec<Vec<u64>> {
+    let side = a as usize;
+    let bitten = |row| (1..a).map(move |kept| [vec![a; row], vec![kept; side - row]].concat());
+    (1..side).flat_map(bitten).chain([vec![a; side]]).collect()
 }
 
 fn wythoff(k: u64, board: &Board, second_hand: bool) -> Vec<Claim> {

@@ -86,6 +86,15 @@ impl fmt::Display for Finding {
             "{}: {verdict}\n  standing: {}; source: {}",
             self.name, self.standing, self.source
         )?;
+        match self.refuted_by {
+            Some(place) if self.holds() => {
+                write!(f, "\n  it is false all the same: it fails at {place}")?
+            }
+            _ if !self.counterexamples.is_empty() => {
+                write!(f, "\n  counterexamples, with their true outcomes:")?
+            }
+            _ => (),
+        }
         for Counterexample { position, outcome } in &self.counterexamples {
             write!(f, "\n  {} is {outcome}", Commas(position))?;
         }

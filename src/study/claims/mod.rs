@@ -16,6 +16,8 @@ use crate::stream::{Monitor, Solved};
 /// position to a smaller one, and look that up.
 type Prediction = Box<dyn Fn(&[u64], &Solved) -> Option<bool> + Sync>;
 
+type InLayer = fn(u64) -> Vec<Vec<u64>>;
+
 pub(crate) struct Claim {
     name: &'static str,
     source: &'static str,
@@ -24,6 +26,8 @@ pub(crate) struct Claim {
     refuted_by: Option<&'static str>,
     /// The part of the board that it is about, if not all. Nothing more need be solved.
     pub part: Option<Board>,
+    /// The positions of a layer that it is about, where they are too few to search for.
+    only: Option<InLayer>,
     predict: Prediction,
 }
 
@@ -50,7 +54,7 @@ impl Claim {
             monitor.check()?;
             let mut tally = Tally::default();
             let mut positions = 0;
-            board.each_in_layer(a, |rows| {
+            let mut test = |rows: &[u64]| {
                 positions += 1;
                 let Some(predicted) = (self.predict)(rows, solved) else { return };
                 tally.checked += 1;
@@ -61,7 +65,11 @@ impl Claim {
                         tally.kept.push(Counterexample { position: rows.to_vec(), outcome });
                     }
                 }
-            });
+            };
+            match self.only {
+                Some(in_layer) => in_layer(a).iter().for_each(|rows| test(rows)),
+                None => board.each_in_layer(a, test),
+            }
             let before = visited.fetch_add(positions, std::sync::atomic::Ordering::Relaxed);
             monitor.advance((before + positions) as f64 / all, positions);
             Ok(tally)

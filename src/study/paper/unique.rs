@@ -31,7 +31,7 @@ pub(super) struct Unique {
 }
 
 pub(super) fn memory(board: &Board, threads: usize) -> f64 {
-    let per_layer = tuples(&board.bounds()[2..]) * threads as f64;
+    let per_layer = tuples(&board.bounds()[2..]) * (threads * (board.rows() - 2)) as f64;
     (tuples(&board.bounds()[1..]).min(MOST_BITS) + per_layer) / 8.0
 }
 
@@ -86,8 +86,9 @@ impl Unique {
                 *word |= 1 << (bit % 64);
             }
         }
-        let same_upper_rows =
-            |pair: &&[crate::model::Position]| (pair[0].0 ^ pair[1].0) >> packing.bits() == 0;
+        let same_upper_rows = |pair: &&[crate::model::Position]| {
+            packing.without_last_row(pair[0]) == packing.without_last_row(pair[1])
+        };
         violations[last] = layer.positions.windows(2).filter(same_upper_rows).count() as u64;
         for (total, found) in self.violations.iter().zip(violations) {
             total.fetch_add(found, Relaxed);

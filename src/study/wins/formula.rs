@@ -2,20 +2,20 @@
 
 use crate::model::closed_form::wythoff::partner;
 use crate::model::closed_form::{
-    Answer, Standing, oooooob_is_p, slow_nim_is_p, wythoff_is_p, wythoff_pair,
+    Answer, Standing, chomp, oooooob_is_p, slow_nim_is_p, wythoff_is_p, wythoff_pair,
 };
 use crate::model::{Commas, Error, Game, Result, Ruleset, Wythoff, grouped};
 
-/// The most moves into Wythoff's terminal set that are listed.
+/// The most moves that are tried, or listed into Wythoff's terminal set.
 const MOST_MOVES: u64 = 1_000_000;
 
 /// The P-positions that one move reaches, ascending, if a formula that stands covers them all.
 pub(crate) fn by_formula(game: &Ruleset, from: &[u64]) -> Result<Option<Answer<Vec<Vec<u64>>>>> {
     let mut answer = match game {
-        Ruleset::Chomp => two_rows(from),
+        Ruleset::Chomp => chomp::winning_moves(from).map(|wins| Standing::Theorem.says(wins)),
         Ruleset::Wythoff(k) => Some(wythoff(*k, from[0], from[1])?),
-        Ruleset::SlowNim(set) => each_move(game, from, |stacks| slow_nim_is_p(set, stacks)),
-        Ruleset::Oooooob(version) => each_move(game, from, |piles| oooooob_is_p(*version, piles)),
+        Ruleset::SlowNim(set) => each_move(game, from, |stacks| slow_nim_is_p(set, stacks))?,
+        Ruleset::Oooooob(version) => each_move(game, from, |piles| oooooob_is_p(*version, piles))?,
     };
     if let Some(Answer { value: wins, .. }) = &mut answer {
         wins.sort_unstable();
@@ -29,23 +29,33 @@ fn each_move(
     game: &Ruleset,
     from: &[u64],
     is_p: impl Fn(&[u64]) -> Option<Answer<bool>>,
-) -> Option<Answer<Vec<Vec<u64>>>> {
-    let (standing, mut wins) = (is_p(from)?.standing, Vec::new());
+) -> Result<Option<Answer<Vec<Vec<u64>>>>> {
+    let Some(Answer { standing, .. }) = is_p(from) else { return Ok(None) };
+    if moves_of_tokens(game, from) > MOST_MOVES as f64 {
+        let limit = grouped(MOST_MOVES);
+        return Err(Error::TooLarge(format!(
+            "{} has more than the limit of {limit} moves to try",
+            Commas(from)
+        )));
+    }
+    let mut wins = Vec::new();
     game.moves(from, |to| wins.extend(is_p(to).filter(|answer| answer.value).map(|_| to.to_vec())));
-    Some(standing.says(wins))
+    Ok(Some(standing.says(wins)))
 }
 
-/// With two rows, the P-positions of Chomp are those with a = b + 1.
-fn two_rows(from: &[u64]) -> Option<Answer<Vec<Vec<u64>>>> {
-    let (a, b) = (from[0], from.get(1).copied().unwrap_or(0));
-    let mut to = from.to_vec();
-    if a == b {
-        to[1] -= 1
-    } else {
-        to[0] = b + 1
+/// How many ways there are to take one token from each of some piles, as many as the game allows.
+fn moves_of_tokens(game: &Ruleset, from: &[u64]) -> f64 {
+    let mut by_size = vec![0.0; from.len() + 1];
+    by_size[0] = 1.0;
+    for equal in from.chunk_by(|x, y| x == y).filter(|equal| equal[0] > 0) {
+        for size in (1..by_size.len()).rev() {
+            by_size[size] = by_size[size.saturating_sub(equal.len())..=size].iter().sum();
+        }
     }
-    let wins = Vec::from_iter((to != from).then_some(to));
-    from.get(2).is_none_or(|&c| c == 0).then(|| Standing::Theorem.says(wins))
+    match game {
+        Ruleset::SlowNim(set) => set.iter().filter_map(|&size| by_size.get(size)).sum(),
+        _ => by_size.iter().sum(),
+    }
 }
 
 fn wythoff(k: u64, x: u64, y: u64) -> Result<Answer<Vec<Vec<u64>>>> {
@@ -83,6 +93,8 @@ mod tests {
         let cases = [
             ("chomp", "2x30"),
             ("chomp", "1x5"),
+            ("chomp", "12x2"),
+            ("chomp", "9,1^8"),
             ("wythoff:0", "60"),
             ("wythoff:1", "60"),
             ("wythoff:7", "60"),

@@ -6,7 +6,8 @@ mod formula;
 pub(crate) use formula::by_formula;
 use rayon::prelude::*;
 
-use crate::model::{Board, Game, NO_ROWS, Packing, Position, Result, Ruleset};
+use crate::engine::Lists;
+use crate::model::{Board, Chomp, Game, NO_ROWS, Packing, Position, Result, Ruleset};
 use crate::stream::{Solved, Stream};
 use crate::table::{Cursor, Table};
 
@@ -50,6 +51,13 @@ pub(crate) fn by_probing(table: &Table, position: Position) -> Result<Wins> {
         .collect()
 }
 
+/// Looks every bite up in the lists of a board that holds the position.
+pub(crate) fn by_lists(lists: &Lists, from: &[u64]) -> Vec<Vec<u64>> {
+    let mut wins = Vec::new();
+    Chomp.moves(from, |to| wins.extend(lists.contains(to).then(|| to.to_vec())));
+    wins
+}
+
 /// Answers any number of positions in one pass over the layers of a board that holds them.
 pub(crate) fn by_one_pass(
     game: &Ruleset,
@@ -58,7 +66,7 @@ pub(crate) fn by_one_pass(
     positions: &[Position],
 ) -> Result<Vec<Wins>> {
     let packing = board.packing();
-    if *game == Ruleset::Chomp {
+    if is_by_runs(game, board) {
         return bites::winning_bites(layers, packing, positions);
     }
     let solved = Solved::gather(layers, board)?;
@@ -70,8 +78,12 @@ pub(crate) fn by_one_pass(
 
 /// The memory that [`by_one_pass`] needs besides that of the positions asked about.
 pub(crate) fn memory(job: &crate::engine::Estimate) -> f64 {
-    match job.solver.game() {
-        Ruleset::Chomp => 0.0,
-        _ => Solved::memory(job.positions, job.board().length()),
+    if is_by_runs(job.solver.game(), job.board()) {
+        return 0.0;
     }
+    Solved::memory(job.positions, job.board().length())
+}
+
+fn is_by_runs(game: &Ruleset, board: &Board) -> bool {
+    *game == Ruleset::Chomp && !board.packing().is_path()
 }

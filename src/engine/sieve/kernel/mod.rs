@@ -25,7 +25,7 @@ pub(super) const OVERREAD: usize = 128;
 /// The bytes in the widest vector of any kernel.
 const WIDEST: usize = 64;
 
-/// The sieve's inner loop. The result is the same with either.
+/// The inner loop of Chomp's engines. The result is the same with either.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kernel {

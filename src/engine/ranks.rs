@@ -1,0 +1,101 @@
+//! Numbers the positions of a board 0, 1, 2, ... in lexicographic order.
+//!
+//! A *block* is all the choices of the rows from some row down, that row being at most some *limit*.
+//! It is the blocks one row down for limits 0, 1, 2, ..., end to end. So it is also the start of
+//! the block with a higher limit, and a rank is a sum of one term for each row.
+
+pub(super) struct Ranks {
+    /// At a row and x: the size of its block with limit x - 1. Past the last row, a block is one
+    /// empty choice.
+    below: Vec<Vec<usize>>,
+}
+
+impl Ranks {
+    /// Sizes that overflow stay at the greatest `usize`.
+    pub fn new(bounds: &[u64]) -> Self {
+        let mut ranks = Self { below: vec![vec![0]; bounds.len()] };
+        ranks.below.push(vec![0, 1]);
+        for (row, &bound) in bounds.iter().enumerate().rev() {
+            for length in 0..=bound as usize {
+                let size = ranks.below[row][length].saturating_add(ranks.size(row + 1, length));
+                ranks.below[row].push(size);
+            }
+        }
+        ranks
+    }
+
+    pub fn rows(&self) -> usize {
+        self.below.len() - 1
+    }
+
+    /// The longest that a row can be under one of length `limit`.
+    #[inline(always)]
+    pub fn top(&self, row: usize, limit: usize) -> usize {
+        limit.min(self.below[row].len() - 2)
+    }
+
+    /// Where each length of a row starts in its block, and then where the last ends.
+    #[inline(always)]
+    pub fn starts(&self, row: usize) -> &[usize] {
+        &self.below[row]
+    }
+
+    #[inline(always)]
+    pub fn size(&self, row: usize, limit: usize) -> usize {
+        self.below[row][self.top(row, limit) + 1]
+    }
+
+    /// Of the choice `lengths` for the rows from `row` down, in their block.
+    #[inline]
+    pub fn rank(&self, row: usize, lengths: &[u64]) -> usize {
+        self.below[row..].iter().zip(lengths).map(|(below, &length)| below[length as usize]).sum()
+    }
+
+    #[inline]
+    pub fn unrank(&self, row: usize, mut rank: usize, lengths: &mut [u64]) {
+        let mut length = self.below[row].partition_point(|&start| start <= rank);
+        for (slot, below) in lengths.iter_mut().zip(&self.below[row..]) {
+            length = length.min(below.len() - 2);
+            while below[length] > rank {
+                length -= 1;
+            }
+            rank -= below[length];
+            *slot = length as u64;
+        }
+    }
+
+    /// Visits the rank of what each bite leaves that cuts rows down to `kept`, the lowest bite
+    /// first. `lengths` are the rows from `row` down, and have rank `rank`.
+    #[inline(always)]
+    pub fn bites_to(
+        &self,
+        row: usize,
+        lengths: &[u64],
+        mut rank: usize,
+        kept: usize,
+        mut visit: impl FnMut(usize),
+    ) {
+        let longer = lengths.partition_point(|&length| length as usize > kept);
+        for (below, &length) in self.below[row..].iter().zip(&lengths[..longer]).rev() {
+            rank -= below[length as usize] - below[kept];
+            visit(rank);
+        }
+    }
+
+    /// Raising a block's limit from `limit` adds choices. Each has a bite that cuts its first rows
+    /// back to `limit`, and so does to it what that bite would. This gives the stretches of old
+    /// choices that they lead to, with where in the block the new ones start.
+    #[inline(always)]
+    pub fn growth(
+        &self,
+        row: usize,
+        limit: usize,
+    ) -> impl Iterator<Item = (std::ops::Range<usize>, usize)> {
+        let growing = self.below[row..].iter().take_while(move |below| limit + 2 < below.len());
+        growing.scan(0, move |at, below| {
+            let source = *at + below[limit]..*at + below[limit + 1];
+            *at = source.end;
+            Some((source, *at))
+        })
+    }
+}
