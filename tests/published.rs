@@ -227,6 +227,12 @@ fn wrong_formulas_are_caught() {
 }
 
 #[test]
+fn a_refuted_claim_that_holds_here_says_where_it_fails() {
+    let said = output("claims 6x6 --game oooooob:b");
+    assert!(said.contains("parity-pattern: holds") && said.contains("fails at 6^6,5^6"), "{said}");
+}
+
+#[test]
 fn the_papers_analysis_at_4x500() {
     let folder = Folder::new();
     folder.run("analyze 500 -o report").succeeds();

@@ -30,6 +30,25 @@ fn format_version_1_opens_whole_and_extends() {
 }
 
 #[test]
+fn format_version_2_opens_whole_and_extends() {
+    let fixture = FIXTURE.replace("v1-chomp-4x12", "v2-chomp-18x3");
+    let table = Table::open(&fixture).unwrap();
+    assert_eq!(positions(&table), Vec::from_iter(plain::solve("chomp", &[3; 18])));
+    let folder = Folder::new();
+    folder.write("old.ctab", std::fs::read(fixture).unwrap());
+    folder.run("solve 18x4 -o old.ctab --resume").succeeds();
+    folder.run("solve 18x4 -o new.ctab").succeeds();
+    assert!(folder.read("old.ctab") == folder.read("new.ctab"));
+}
+
+#[test]
+fn a_board_that_version_1_holds_is_written_as_version_1() {
+    let folder = Folder::new();
+    folder.run("solve 12 -o t").succeeds();
+    assert!(folder.read("t") == std::fs::read(FIXTURE).unwrap());
+}
+
+#[test]
 fn every_cut_and_every_flipped_byte_is_an_error() {
     let (folder, whole) = (Folder::new(), std::fs::read(FIXTURE).unwrap());
     let read = |bytes: &[u8]| {
