@@ -38,7 +38,7 @@ pub fn list(bytes: &[u8]) {
             assert!(!matches!(item, Item::Position(_, [], _)));
             Ok(())
         });
-        let mut list = ListBuilder::new(known, None, &watch);
+        let mut list = ListBuilder::new(known, &watch);
         let read = read_stream(bytes, known, &mut |item| list.take(item));
         if let Ok(list) = read.and_then(|_| list.finish()) {
             let mut all = Vec::new();

@@ -32,11 +32,11 @@ pub mod sieve {
 pub mod prefixes {
     /// The least rows for which it is chosen over the sieve. With fewer, most lines are long
     /// enough for the sieve's vectors, and a prefix has many bites.
-    pub const LEAST_ROWS: usize = 8;
+    pub const LEAST_ROWS: usize = 7;
 
     /// The most bits in a block that is solved by masks. Larger ones save a level of recursion,
     /// but the masks take the square of this, and should stay in cache. A multiple of 256.
-    pub const LEAF: usize = 1024;
+    pub const LEAF: usize = 512;
 
     /// The most bits in the block of a prefix. Shorter prefixes have fewer bites to strike, but
     /// each thread keeps about three times this.
@@ -45,6 +45,32 @@ pub mod prefixes {
     /// The largest block is at most this share of one thread's part of the board. A larger one
     /// saves bites as above, but the last blocks are solved one after another.
     pub const SHARE: f64 = 1.0 / 12.0;
+
+    /// No block is cut below this for the sake of the threads, since each prefix has its overhead.
+    pub const LEAST_BLOCK: f64 = 65_536.0;
+}
+
+/// The engines for values.
+pub mod values {
+    /// The most positions in the block of a prefix. Shorter prefixes have fewer bites to strike,
+    /// but a block's sets should stay in the last-level cache.
+    pub const BLOCK: f64 = 1.2e6;
+
+    /// The positions of a block that are struck by all its prefix's bites before the next ones are.
+    /// Their sets should fit the nearest cache.
+    pub const PIECE: usize = 512;
+
+    /// The layers and the slabs of a tile, with four rows. Each layer saves trips to memory for
+    /// row 1's sets, and keeps row 2's; each slab saves trips for those, and keeps row 3's in cache.
+    pub const LANES: usize = 6;
+    pub const SLABS: usize = 16;
+
+    /// Positions that are scanned before any is settled. A longer group waits less, but more of the
+    /// words found have filled by their turn.
+    pub const GROUP: usize = 8;
+
+    /// The layers of a tile with fewer rows, where they cost little.
+    pub const LINE_LANES: usize = 16;
 }
 
 /// The retrograde engine.

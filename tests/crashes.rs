@@ -58,7 +58,7 @@ fn a_full_disk_leaves_a_partial_table_that_says_so() {
         "90 --engine retrograde",
         "5x45",
         "3x500",
-"24x6",
+        "24x6",
         "900,900,9,7",
         "2500 --game wythoff:2",
         "9x10 --game oooooob:b",
@@ -115,10 +115,10 @@ fn only_a_board_that_adds_layers_extends_a_table() {
         ("8", "50,40,20,9"),
         ("2x1", "2x200"),
         ("20", "20"),
-("1x1", "1x7"),
-("20x2", "20x4"),
-("15,2^12", "19,2^12"),
-("3,3,3,0", "90,9,5,0"),
+        ("1x1", "1x7"),
+        ("20x2", "20x4"),
+        ("15,2^12", "19,2^12"),
+        ("3,3,3,0", "90,9,5,0"),
     ];
     for (old, new) in extensions {
         for engine in ["sieve", "retrograde"] {
@@ -196,17 +196,27 @@ fn the_board_that_a_refusal_recommends_runs_and_what_fits_is_not_refused() {
     if common::is_emulated() {
         return common::skipped("limits on memory, which an emulator ignores");
     }
-    let jobs = ["3x2000 --game slow-nim:3", "2x90000 --game wythoff:100000", "9000", "22x22", "16x15 --game oooooob:b"];
+    let jobs = [
+        "3x2000 --game slow-nim:3",
+        "2x90000 --game wythoff:100000",
+        "9000",
+        "22x22",
+        "16x15 --game oooooob:b",
+    ];
     for job in jobs {
         let folder = Folder::new();
         let solve = |job: &str| folder.limited("-v 100000", &format!("solve {job} --threads 2"));
         let refusal = solve(job).err;
-        let board = refusal.split("would fit is ").nth(1).expect(&refusal).split(' ').next().unwrap();
+        let board =
+            refusal.split("would fit is ").nth(1).expect(&refusal).split(' ').next().unwrap();
         solve(&job.replacen(job.split(' ').next().unwrap(), board, 1)).succeeds();
     }
     let folder = Folder::new();
     // All piles are even: 14 of them, each with one of 5 sizes.
-    assert_eq!(folder.limited("-v 100000", "count 14x9 --game oooooob:a --threads 2").succeeds(), "3060\n");
+    assert_eq!(
+        folder.limited("-v 100000", "count 14x9 --game oooooob:a --threads 2").succeeds(),
+        "3060\n"
+    );
     assert_eq!(folder.limited("-v 1000000", "count 8 --threads 32").succeeds(), "38\n");
     folder.limited("-v 300000", "count 8 --threads 64").fails(1, "it would fit on 32 threads");
 }

@@ -24,7 +24,9 @@ fn chomp_follows_the_rules_on_random_boards() {
     {
         let expected = Vec::from_iter(plain::solve("chomp", &bounds));
         for threads in THREADS {
-            for engine in SIEVES.into_iter().chain([Engine::Retrograde, Engine::Prefixes(Kernel::Auto)]) {
+            for engine in
+                SIEVES.into_iter().chain([Engine::Retrograde, Engine::Prefixes(Kernel::Auto)])
+            {
                 let found = on_threads(threads, || positions(&solver("chomp", &bounds, engine)));
                 assert!(found == expected, "{bounds:?}, {engine:?}, {threads} threads");
             }

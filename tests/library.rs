@@ -66,7 +66,11 @@ fn pulled_layers_come_in_order_and_zip() {
 /// These boards would take hours. The test ends only because they are stopped.
 #[test]
 fn a_run_ends_when_it_is_cancelled_or_dropped() {
-    for solver in [solver(4, 60_000, ENGINES[0]), solver(3, 30_000, ENGINES[1]), solver(5, 2000, Engine::Prefixes(Kernel::Auto))] {
+    for solver in [
+        solver(4, 60_000, ENGINES[0]),
+        solver(3, 30_000, ENGINES[1]),
+        solver(5, 2000, Engine::Prefixes(Kernel::Auto)),
+    ] {
         let watch = Watch::default();
         std::thread::scope(|scope| {
             let run = scope.spawn(|| solver.clone().watched(&watch).count());

@@ -34,7 +34,10 @@ fn query_and_verify_read_each_form_alike() {
         format!("n,c,b,a\n{}", each(|[a, b, c]| format!("{a},{c},{b},{a}"), "\n")),
         format!("row3\trow1\trow2\n{}", each(|[a, b, c]| format!("{c}\t{a}\t{b}"), "\n")),
         format!("id,position\n{}", each(|rows| format!("9,\"{}\"", tuple(rows)), "\n")),
-        format!("| a | b | c |\n|---|---|---|\n{}", each(|[a, b, c]| format!("| {a} | {b} | {c} |"), "\n")),
+        format!(
+            "| a | b | c |\n|---|---|---|\n{}",
+            each(|[a, b, c]| format!("| {a} | {b} | {c} |"), "\n")
+        ),
         format!("Chomp 3 x 4\n2026-01-31\n\n{plain}"),
         each(|[a, b, c]| format!("{c},{b},{a}"), "\n"),
         each(|rows| format!("{}: P", tuple(rows)), "\n"),
@@ -46,7 +49,12 @@ fn query_and_verify_read_each_form_alike() {
     folder.run("solve 3x4 -o t").succeeds();
     for form in forms {
         let ran = folder.feed("query --table t", &form);
-        assert_eq!(ran.out, each(|[a, b, c]| format!("{a},{b},{c} P\n"), ""), "{form}: {}", ran.err);
+        assert_eq!(
+            ran.out,
+            each(|[a, b, c]| format!("{a},{b},{c} P\n"), ""),
+            "{form}: {}",
+            ran.err
+        );
         let ran = folder.feed("verify -", &form);
         assert!(ran.out.contains("3x4") && ran.out.contains("exactly the 7 P"), "{form}: {ran:?}");
     }
@@ -99,13 +107,18 @@ fn a_pair_and_its_mirror_image_are_one_position() {
     let pairs = "0 0\n1 2\n2 1\n3 5\n5 3\n4 7\n7 4\n";
     let verdict = Folder::new().feed("verify - --game wythoff:0", pairs).succeeds();
     assert!(verdict.contains("2x7") && verdict.contains("exactly the 4 P"), "{verdict}");
-    Folder::new().feed("verify - --game wythoff:0", pairs.to_owned() + "3 5").finds("more than once");
+    Folder::new()
+        .feed("verify - --game wythoff:0", pairs.to_owned() + "3 5")
+        .finds("more than once");
 }
 
 #[test]
 fn a_form_that_is_not_understood_is_named_in_one_line() {
     let cases: [(&[u8], &str); 11] = [
-        (b"1 0\n2 0\n3 0\n4 1\n5 0\n6 0\n7 1\n", "b-file, an index and a term on each line; `chomptab oeis ID --check"),
+        (
+            b"1 0\n2 0\n3 0\n4 1\n5 0\n6 0\n7 1\n",
+            "b-file, an index and a term on each line; `chomptab oeis ID --check",
+        ),
         (b"[100, 210, 221, 311, 320, 422, 430]", "one digit to a row"),
         (b"100\n210\n221\n311\n", "one digit to a row"),
         (b"n,row,column\n2,2,2\n", "list of openings"),
@@ -122,7 +135,10 @@ fn a_form_that_is_not_understood_is_named_in_one_line() {
         for command in &["verify -", "query"][..if index < 3 { 1 } else { 2 }] {
             let ran = Folder::new().feed(command, bytes);
             ran.fails(1, what);
-            assert!(ran.err.lines().count() == 1 && !ran.out.contains("wrong"), "{command}: {ran:?}");
+            assert!(
+                ran.err.lines().count() == 1 && !ran.out.contains("wrong"),
+                "{command}: {ran:?}"
+            );
         }
     }
 }

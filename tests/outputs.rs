@@ -52,7 +52,9 @@ fn a_pipe_is_written_to_and_a_dash_makes_no_file() {
 #[test]
 fn control_characters_in_names_are_escaped() {
     let folder = Folder::new();
-    for command in ["solve 9 -o x\x1b[2J", "solve 9 -o x\x1b[2J", "analyze ./x\x1b[2J", "info y\x1b"] {
+    for command in
+        ["solve 9 -o x\x1b[2J", "solve 9 -o x\x1b[2J", "analyze ./x\x1b[2J", "info y\x1b"]
+    {
         let Ran { out, err, .. } = folder.run(command);
         let said = out + &err;
         assert!(said.contains("\\u{1b}") && !said.contains('\x1b'), "{said:?}");
@@ -124,20 +126,27 @@ fn a_killed_report_leaves_no_mix_and_blocks_nothing() {
         folder.run(command).succeeds();
         read(&folder)
     });
-    for (call, nth) in ["rename,renameat2", "unlink"].into_iter().flat_map(|c| [1, 3].map(|n| (c, n))) {
+    for (call, nth) in
+        ["rename,renameat2", "unlink"].into_iter().flat_map(|c| [1, 3].map(|n| (c, n)))
+    {
         for force in ["", "--force"] {
             let folder = Folder::new();
             if !force.is_empty() {
                 folder.run("analyze 3x60").succeeds();
             }
             let fault = format!("{call}:signal=KILL:when={nth}");
-            let Some(ran) = injecting(&folder, &fault, &format!("analyze 3x70 {force}")) else { return };
+            let Some(ran) = injecting(&folder, &fault, &format!("analyze 3x70 {force}")) else {
+                return;
+            };
             assert_ne!(ran.status, Some(0));
             let left = read(&folder);
-            let is_part_of = |whole: &[_; 4]| left.iter().zip(whole).all(|(x, y)| x.is_none() || x == y);
+            let is_part_of =
+                |whole: &[_; 4]| left.iter().zip(whole).all(|(x, y)| x.is_none() || x == y);
             assert!(is_part_of(&old) || is_part_of(&new), "{fault}");
             folder.run("analyze 3x70").succeeds();
-            assert!(read(&folder) == new && fs::read_dir(folder.path("report")).unwrap().count() == 4);
+            assert!(
+                read(&folder) == new && fs::read_dir(folder.path("report")).unwrap().count() == 4
+            );
         }
     }
 }

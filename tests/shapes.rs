@@ -6,7 +6,9 @@ use chomptab::{Board, Engine, Kernel, Options, Query, Ruleset, Solver, Source};
 use common::{Folder, commas, data, json, on_threads, output, plain, positions};
 
 fn transposed(rows: &[u64]) -> Vec<u64> {
-    (0..rows[0]).map(|column| rows.iter().filter(|&&length| length > column).count() as u64).collect()
+    (0..rows[0])
+        .map(|column| rows.iter().filter(|&&length| length > column).count() as u64)
+        .collect()
 }
 
 /// Up to 40 rows and 24 columns, thinned until it holds at most so many positions.
@@ -16,7 +18,8 @@ fn random_shape(random: &mut fastrand::Rng, most: u64) -> Vec<u64> {
         bounds.sort_unstable_by(|x, y| y.cmp(x));
         let mut ways = vec![1u64; 25];
         for &bound in bounds.iter().rev() {
-            (1..25).for_each(|x| ways[x] = ways[x - 1] + if x as u64 <= bound { ways[x] } else { 0 });
+            (1..25)
+                .for_each(|x| ways[x] = ways[x - 1] + if x as u64 <= bound { ways[x] } else { 0 });
         }
         if ways[24] <= most {
             return bounds;
@@ -50,7 +53,8 @@ fn prefixes_agree_with_themselves_transposed_and_with_the_retrograde_engine() {
         let bounds = random_shape(&mut random, 3_000_000);
         let engine = Engine::Prefixes([Kernel::Auto, Kernel::Portable][trial % 2]);
         let found = on_threads([1, 2, 7][trial % 3], || solved(&bounds, engine));
-        let turn = |rows: &Vec<u64>| [transposed(rows), vec![0; 40]].concat()[..bounds.len()].to_vec();
+        let turn =
+            |rows: &Vec<u64>| [transposed(rows), vec![0; 40]].concat()[..bounds.len()].to_vec();
         let mut turned: Vec<_> = solved(&transposed(&bounds), engine).iter().map(turn).collect();
         turned.sort();
         assert!(found == turned, "{bounds:?}");
@@ -62,8 +66,13 @@ fn prefixes_agree_with_themselves_transposed_and_with_the_retrograde_engine() {
 fn every_opening_inside_15x15_is_kitatais() {
     let published = data("published/openings.csv");
     let within = |rows: u64, columns: u64| {
-        let fits = |record: &&Vec<&str>| record[0].parse::<u64>().unwrap() <= rows && record[1].parse::<u64>().unwrap() <= columns;
-        Vec::from_iter(common::records(&published).iter().filter(fits).map(|record| record.join(",")))
+        let fits = |record: &&Vec<&str>| {
+            record[0].parse::<u64>().unwrap() <= rows
+                && record[1].parse::<u64>().unwrap() <= columns
+        };
+        Vec::from_iter(
+            common::records(&published).iter().filter(fits).map(|record| record.join(",")),
+        )
     };
     for (rows, columns) in [(15, 15), (20, 6), (6, 20), (20, 1)] {
         let found = output(&format!("openings {rows}x{columns} --all"));
@@ -77,7 +86,9 @@ fn a_query_takes_any_shape_and_answers_in_its_orientation() {
     let bites = |position: &str| {
         let answer = json(&output(&format!("query --json {position}")));
         let moves = answer["winning_moves"].as_array().unwrap().iter();
-        let mut bites: Vec<_> = moves.map(|step| (step["row"].as_u64().unwrap(), step["column"].as_u64().unwrap())).collect();
+        let mut bites: Vec<_> = moves
+            .map(|step| (step["row"].as_u64().unwrap(), step["column"].as_u64().unwrap()))
+            .collect();
         bites.sort_unstable();
         bites
     };
@@ -125,7 +136,10 @@ fn tall_boards_work_in_every_command_and_game() {
         folder.run(&format!("solve {job} -o t --force")).succeeds();
         assert_eq!(json(&folder.run("info t --json").succeeds())["format_version"], 2);
         for command in ["count", "layers", "export", "claims"] {
-            assert_eq!(folder.run(&format!("{command} t")).succeeds(), output(&format!("{command} {job}")));
+            assert_eq!(
+                folder.run(&format!("{command} t")).succeeds(),
+                output(&format!("{command} {job}"))
+            );
         }
         folder.run("export t -o t.parquet --force").succeeds();
         for file in ["t", "t --by-moves", "t.parquet"] {
@@ -138,7 +152,8 @@ fn tall_boards_work_in_every_command_and_game() {
     }
     folder.run("analyze 18x5").succeeds();
     // The same lower rows, in each packing.
-    let periods = output("periods 30,30,2,1^14").replace(&",0".repeat(13), "").replace(&" 0".repeat(13), "");
+    let periods =
+        output("periods 30,30,2,1^14").replace(&",0".repeat(13), "").replace(&" 0".repeat(13), "");
     for line in output("periods 30,30,2,1").lines().skip(1) {
         assert!(periods.lines().any(|other| other == line), "{line}");
     }

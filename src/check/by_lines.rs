@@ -22,6 +22,7 @@ pub(super) struct ByLines {
     rows: PerRow,
     /// Every position with a shorter second row has a winning bite in the first.
     first_b: usize,
+    is_misere: bool,
 }
 
 impl ByLines {
@@ -31,7 +32,7 @@ impl ByLines {
         tuples(lower) / 8.0 + 8.0 * lines + 16.0 * board.length() as f64
     }
 
-    pub fn new(board: &Board) -> Self {
+    pub fn new(board: &Board, is_misere: bool) -> Self {
         let mut bounds: Vec<_> = board.bounds().iter().map(|&bound| bound as usize).collect();
         bounds.resize(bounds.len().max(3), 0);
         let last = bounds.len() - 1;
@@ -41,6 +42,7 @@ impl ByLines {
             wins: Vec::new(),
             rows: [0; MAX_FIELDS],
             first_b: 0,
+            is_misere,
         };
         for row in (1..last).rev() {
             for length in 0..=this.bounds[row] {
@@ -66,7 +68,10 @@ impl ByLines {
         let words = self.words(row + 1, longest);
         self.wins[row][..words].fill(0);
         let mut below = *at;
-        for length in if row == 1 { self.first_b } else { 0 }..longest + 1 {
+        // The poisoned square alone has no move.
+        let skips_first = self.is_misere && self.rows[0] == 1;
+        let shortest = if row == 1 { self.first_b.max(skips_first.into()) } else { 0 };
+        for length in shortest..longest + 1 {
             self.rows[row] = length;
             let start = self.starts[row][length];
             (0..last).for_each(|j| below[j] = if j < row { at[j] + start } else { 0 });

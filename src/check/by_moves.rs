@@ -22,10 +22,12 @@ impl Checker for ByMoves {
         let packing = self.board.packing();
         self.board.each_in_layer(a, |from| {
             let mut reaches_listed = false;
+            let mut has_move = false;
             self.game.moves(from, |to| {
+                has_move = true;
                 reaches_listed = reaches_listed || self.listed.contains(&packing.pack(to))
             });
-            if !reaches_listed {
+            if !reaches_listed && (has_move || !self.game.is_misere()) {
                 self.listed.insert(packing.pack(from));
                 visit(from);
             }

@@ -15,7 +15,7 @@ pub(super) struct ByStrikes {
 }
 
 impl ByStrikes {
-    pub fn new(board: &Board) -> Self {
+    pub fn new(board: &Board, is_misere: bool) -> Self {
         let mut below = vec![vec![0, 1]];
         for &bound in board.bounds().iter().rev() {
             let next = &below[below.len() - 1];
@@ -27,8 +27,11 @@ impl ByStrikes {
         }
         below.reverse();
         below.pop();
-        let places = below[0][below[0].len() - 1];
-        Self { below, struck: vec![0; places.div_ceil(64)] }
+        let places: usize = below[0][below[0].len() - 1];
+        let mut struck = vec![0; places.div_ceil(64)];
+        // The poisoned square alone comes straight after the empty position, and has no move.
+        struck[0] = u64::from(is_misere) << 1;
+        Self { below, struck }
     }
 
     fn rows_at(&self, mut place: usize, rows: &mut [u64]) {

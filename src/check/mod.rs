@@ -5,6 +5,8 @@
 //! has no move to a listed one. Moves lead to lexicographically earlier positions, so a checker
 //! goes through the board in that order and names the positions that must be listed.
 //!
+//! Under misere play, a position with no move at all is not to be listed either.
+//!
 //! After a fault the checker goes on from the corrected list, so every fault reported is real,
 //! and not a consequence of an earlier one.
 
@@ -17,7 +19,7 @@ mod wythoff;
 
 use std::collections::VecDeque;
 
-use crate::model::{Board, Error, NO_ROWS, Packing, Position, Result, Ruleset, tuples};
+use crate::model::{Board, Error, Game, NO_ROWS, Packing, Position, Result, Ruleset, tuples};
 
 /// The audit stops once it has this many faults.
 pub(crate) const MOST_FAULTS: usize = 10;
@@ -69,12 +71,15 @@ pub(crate) struct Audit {
 impl Audit {
     /// `by_moves` asks for the plainest checker even where the game has a quicker one.
     pub fn new(game: &Ruleset, board: &Board, by_moves: bool) -> Self {
-        let checker: Box<dyn Checker> = match game {
+        let is_misere = game.is_misere();
+        let checker: Box<dyn Checker> = match game.rules() {
             Ruleset::Chomp if !by_moves && has_short_lines(board) => {
-                Box::new(by_strikes::ByStrikes::new(board))
+                Box::new(by_strikes::ByStrikes::new(board, is_misere))
             }
-            Ruleset::Chomp if !by_moves => Box::new(by_lines::ByLines::new(board)),
-            Ruleset::Wythoff(k) if !by_moves => Box::new(wythoff::ByRanks::new(*k, board)),
+            Ruleset::Chomp if !by_moves => Box::new(by_lines::ByLines::new(board, is_misere)),
+            Ruleset::Wythoff(k) if !by_moves => {
+                Box::new(wythoff::ByRanks::new(*k, board, is_misere))
+            }
             _ => Box::new(by_moves::ByMoves::new(game, board)),
         };
         Self {
@@ -94,7 +99,7 @@ impl Audit {
     /// An estimate of the checker's memory in bytes.
     pub fn memory(game: &Ruleset, board: &Board, by_moves: bool) -> f64 {
         let bounds = board.bounds();
-        match game {
+        match game.rules() {
             Ruleset::Chomp if !by_moves && has_short_lines(board) => tuples(bounds) / 8.0,
             Ruleset::Chomp if !by_moves => by_lines::ByLines::memory(board),
             Ruleset::Wythoff(_) if !by_moves => 10.0 * board.length() as f64,

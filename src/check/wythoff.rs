@@ -6,6 +6,7 @@ use crate::model::Board;
 
 pub(super) struct ByRanks {
     terminal: u64,
+    is_misere: bool,
     longest_y: u64,
     /// Whether some listed position has a pile of this size, and this difference.
     piles: Vec<bool>,
@@ -13,9 +14,15 @@ pub(super) struct ByRanks {
 }
 
 impl ByRanks {
-    pub fn new(terminal: u64, board: &Board) -> Self {
+    pub fn new(terminal: u64, board: &Board, is_misere: bool) -> Self {
         let unused = || vec![false; board.length() as usize + 1];
-        Self { terminal, longest_y: board.bounds()[1], piles: unused(), differences: unused() }
+        Self {
+            terminal,
+            is_misere,
+            longest_y: board.bounds()[1],
+            piles: unused(),
+            differences: unused(),
+        }
     }
 }
 
@@ -23,9 +30,9 @@ impl Checker for ByRanks {
     fn must_list(&mut self, x: u64, visit: &mut dyn FnMut(&[u64])) {
         for y in 0..=x.min(self.longest_y) {
             let [large, small, difference] = [x, y, x - y].map(|size| size as usize);
-            if x + y <= self.terminal
-                || !(self.piles[large] || self.piles[small] || self.differences[difference])
-            {
+            let has_win = self.piles[large] || self.piles[small] || self.differences[difference];
+            let is_p = if x + y <= self.terminal { !self.is_misere } else { !has_win };
+            if is_p {
                 self.piles[large] = true;
                 self.piles[small] = true;
                 self.differences[difference] = true;

@@ -157,7 +157,7 @@ fn explain(error: &Error) -> String {
         }
         Error::NoRoom { .. } => " (--ignore-limits tries anyway)",
         Error::NoThreads { .. } => "; ask for fewer with --threads",
-        Error::OtherGame { .. } => "; correct --game, or leave it out",
+        Error::OtherGame { .. } => "; correct --game and --misere, or leave them out",
         Error::OtherBoard { .. } => "; leave out --board",
         Error::NotResumable { .. } => {
             "; choose another name, or replace it with --force and no --resume"

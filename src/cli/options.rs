@@ -11,6 +11,10 @@ pub(super) struct Common {
     #[arg(long, global = true)]
     game: Option<Ruleset>,
 
+    /// Misere play: the player who cannot move wins
+    #[arg(long, global = true)]
+    misere: bool,
+
     /// Threads to work on [default: one for each core]
     #[arg(long, global = true, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -57,6 +61,13 @@ impl Common {
             EngineName::Retrograde => Engine::Retrograde,
         });
         let game = self.game.clone();
-        Options { game, engine, kernel, ignore_limits: self.ignore_limits, ..Options::default() }
+        Options {
+            game,
+            misere: self.misere,
+            engine,
+            kernel,
+            ignore_limits: self.ignore_limits,
+            ..Options::default()
+        }
     }
 }

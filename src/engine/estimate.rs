@@ -34,7 +34,7 @@ impl Solver {
 
     fn positions(&self, board: &Board, share: f64) -> f64 {
         let bounds = board.bounds();
-        match self.game {
+        match *self.game.rules() {
             Ruleset::Chomp => {
                 // All rows but the last extend to at most one P-position, and so do all but the
                 // first. On a full board, about this share of the former do.
@@ -63,7 +63,9 @@ impl Solver {
     /// thousandth to all, by rules and board. So a small board of the same shape is solved.
     fn sampled_share(&self) -> f64 {
         let bounds = self.board.bounds();
-        if matches!(self.game, Ruleset::Chomp | Ruleset::Wythoff(_)) || tuples(bounds) <= SAMPLE {
+        if matches!(self.game.rules(), Ruleset::Chomp | Ruleset::Wythoff(_))
+            || tuples(bounds) <= SAMPLE
+        {
             return 1.0;
         }
         // Parity decides much in these games, and is kept.
@@ -109,7 +111,7 @@ impl Estimate {
         let core = self.solver.core();
         let layers = match core.engine() {
             Engine::Sieve(_) => {
-                Sieve::new(&core.board, Kernel::Portable).lanes().max(2) * self.threads
+                Sieve::new(&core.board, Kernel::Portable, false).lanes().max(2) * self.threads
             }
             Engine::Retrograde => 2 * self.threads,
             Engine::Prefixes(_) => 1,

@@ -7,11 +7,15 @@ pub(super) trait Isa: Copy + Sync {
     /// Runs a task in a function that is compiled for it.
     fn call(self, task: impl Task);
 
-    /// A bit for each of four words, set if the word is not zero.
-    #[inline(always)]
-    fn nonzero(self, words: [u64; 4]) -> u32 {
-        (0..4).fold(0, |bits, i| bits | u32::from(words[i] != 0) << i)
-    }
+    /// Four words.
+    type Vector: Copy;
+
+    fn load(self, words: &[u64; 4]) -> Self::Vector;
+
+    fn or(self, x: Self::Vector, y: Self::Vector) -> Self::Vector;
+
+    /// A bit for each word, set if it differs from `word`.
+    fn differs(self, vector: Self::Vector, word: u64) -> u32;
 }
 
 /// Work whose `run` is `#[inline(always)]`, and so is compiled afresh for each [`Isa`].
@@ -26,6 +30,23 @@ impl Isa for Portable {
     #[inline(never)]
     fn call(self, task: impl Task) {
         task.run(self);
+    }
+
+    type Vector = [u64; 4];
+
+    #[inline(always)]
+    fn load(self, words: &[u64; 4]) -> [u64; 4] {
+        *words
+    }
+
+    #[inline(always)]
+    fn or(self, x: [u64; 4], y: [u64; 4]) -> [u64; 4] {
+        [x[0] | y[0], x[1] | y[1], x[2] | y[2], x[3] | y[3]]
+    }
+
+    #[inline(always)]
+    fn differs(self, vector: [u64; 4], word: u64) -> u32 {
+        (0..4).fold(0, |bits, i| bits | u32::from(vector[i] != word) << i)
     }
 }
 
@@ -59,14 +80,27 @@ mod avx2 {
             unsafe { run(self, task) }
         }
 
+        type Vector = __m256i;
+
         #[inline(always)]
-        fn nonzero(self, words: [u64; 4]) -> u32 {
+        fn load(self, words: &[u64; 4]) -> __m256i {
+            bytemuck::cast(*words)
+        }
+
+        #[inline(always)]
+        fn or(self, x: __m256i, y: __m256i) -> __m256i {
             // SAFETY: `self` proves that the processor has the features.
-            let zeros = unsafe {
-                let zeros = _mm256_cmpeq_epi64(bytemuck::cast(words), _mm256_setzero_si256());
-                _mm256_movemask_pd(_mm256_castsi256_pd(zeros))
+            unsafe { _mm256_or_si256(x, y) }
+        }
+
+        #[inline(always)]
+        fn differs(self, vector: __m256i, word: u64) -> u32 {
+            // SAFETY: `self` proves that the processor has the features.
+            let equal = unsafe {
+                let equal = _mm256_cmpeq_epi64(vector, _mm256_set1_epi64x(word as i64));
+                _mm256_movemask_pd(_mm256_castsi256_pd(equal))
             };
-            zeros as u32 ^ 0xf
+            equal as u32 ^ 0xf
         }
     }
 }

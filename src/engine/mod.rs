@@ -2,10 +2,13 @@
 
 mod estimate;
 mod isa;
+pub(crate) mod partitions;
 mod prefixes;
 mod ranks;
 mod retrograde;
+mod schedule;
 mod sieve;
+pub(crate) mod values;
 
 use std::fmt;
 
@@ -15,7 +18,7 @@ pub use retrograde::Retrograde;
 pub use sieve::Kernel;
 use sieve::Sieve;
 
-use crate::model::{Board, Error, Packing, Result, Ruleset, invalid, with_rules};
+use crate::model::{Board, Error, Game, Packing, Result, Ruleset, invalid, with_rules};
 use crate::stream::{FromFn, Layer, Monitor, Relay, Sink, Stream};
 use crate::tuning::prefixes::LEAST_ROWS;
 
@@ -34,7 +37,7 @@ pub enum Engine {
 
 impl Engine {
     pub(crate) fn expect_game(self, game: &Ruleset) -> Result<()> {
-        if self != Self::Retrograde && *game != Ruleset::Chomp {
+        if self != Self::Retrograde && !game.is_chomp() {
             invalid!("this engine solves only Chomp; {game} needs the retrograde engine");
         }
         Ok(())
@@ -94,7 +97,7 @@ impl Solver {
     /// The part of the board that can hold P-positions, and without its empty rows where the game
     /// ignores them. It has the same P-positions, and may be far smaller.
     pub(crate) fn core(&self) -> Self {
-        if self.game != Ruleset::Chomp {
+        if !self.game.is_chomp() {
             return self.clone();
         }
         // With the lower rows fixed, each a below that of the P-position wins by a bite in them.
@@ -109,7 +112,7 @@ impl Solver {
     fn engine(&self) -> Engine {
         let has_fields = self.board.has_packing() && !self.board.packing().is_path();
         match self.chosen {
-            None if self.game != Ruleset::Chomp => Engine::Retrograde,
+            None if !self.game.is_chomp() => Engine::Retrograde,
             None if has_fields && self.board.rows() < LEAST_ROWS => Engine::Sieve(self.kernel),
             None => Engine::Prefixes(self.kernel),
             Some(Engine::Sieve(kernel)) if !has_fields => Engine::Prefixes(kernel),
@@ -127,20 +130,15 @@ impl Solver {
         let core = self.core();
         let kernel =
             if let Engine::Prefixes(kernel) = core.engine() { kernel } else { self.kernel };
-        let lists = Lists::new(&core.board, kernel);
+        let lists = Lists::new(&core.board, kernel, self.game.is_misere());
         lists.solve(1, monitor, |_| Ok(()))?;
         Ok(lists)
     }
 
-    /// The same job on the transposed board, if that is the same game and less work.
+    /// The same job on the transposed board, if that is the same game and has fewer rows.
     pub(crate) fn transposed(&self) -> Option<Self> {
-        if self.game != Ruleset::Chomp || self.board.trimmed().rows() <= 4 {
-            return None;
-        }
-        let other = self.on(self.board.transposed()?);
-        let cost =
-            |solver: &Self| (solver.check_shape().is_err(), solver.work(), solver.board.rows());
-        (cost(&other) < cost(self)).then_some(other)
+        let is_tall = self.board.trimmed().rows() as u64 > self.board.length();
+        Some(self.on((self.game.is_chomp() && is_tall).then(|| self.board.transposed())??))
     }
 
     /// Refuses a board that its engine cannot solve, whatever the memory.
@@ -149,11 +147,11 @@ impl Solver {
         if !self.has_lists() {
             return self.game.check_packing(&core.board);
         }
-        if core.board.rows() > prefixes::MOST_ROWS {
+        if core.board.rows() > schedule::MOST_ROWS {
             return Err(Error::TooLarge(format!(
                 "a shape with {} rows is past the limit of {} rows or columns, whichever are fewer",
                 core.board.rows(),
-                prefixes::MOST_ROWS
+                schedule::MOST_ROWS
             )));
         }
         Ok(())
@@ -184,6 +182,7 @@ impl Solver {
 
     fn run_engine(&self, known: Option<&dyn Stream>, first: u64, sink: &dyn Sink) -> Result<()> {
         let board = &self.board;
+        let is_misere = self.game.is_misere();
         match self.engine() {
             Engine::Sieve(kernel) => {
                 let work = |a| estimate::sieve_work(board, a);
@@ -193,11 +192,13 @@ impl Solver {
                     sink.advance(done, layer.positions.len() as u64);
                     sink.deliver(layer, window)
                 });
-                Sieve::new(board, kernel).solve(known, first, &report)
+                Sieve::new(board, kernel, is_misere).solve(known, first, &report)
             }
-            Engine::Prefixes(kernel) => Lists::new(board, kernel).stream(known, first, sink),
+            Engine::Prefixes(kernel) => {
+                Lists::new(board, kernel, is_misere).stream(known, first, sink)
+            }
             Engine::Retrograde => with_rules!(&self.game, rules => {
-                Retrograde::new(rules, board.clone()).solve(known, first, sink)
+                Retrograde::new(rules, board.clone()).with_misere(is_misere).solve(known, first, sink)
             }),
         }
     }

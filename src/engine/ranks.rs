@@ -4,6 +4,8 @@
 //! It is the blocks one row down for limits 0, 1, 2, ..., end to end. So it is also the start of
 //! the block with a higher limit, and a rank is a sum of one term for each row.
 
+use std::ops::Range;
+
 pub(super) struct Ranks {
     /// At a row and x: the size of its block with limit x - 1. Past the last row, a block is one
     /// empty choice.
@@ -84,18 +86,14 @@ impl Ranks {
 
     /// Raising a block's limit from `limit` adds choices. Each has a bite that cuts its first rows
     /// back to `limit`, and so does to it what that bite would. This gives the stretches of old
-    /// choices that they lead to, with where in the block the new ones start.
+    /// choices that they lead to, each of which they directly follow.
     #[inline(always)]
-    pub fn growth(
-        &self,
-        row: usize,
-        limit: usize,
-    ) -> impl Iterator<Item = (std::ops::Range<usize>, usize)> {
+    pub fn growth(&self, row: usize, limit: usize) -> impl Iterator<Item = Range<usize>> {
         let growing = self.below[row..].iter().take_while(move |below| limit + 2 < below.len());
         growing.scan(0, move |at, below| {
             let source = *at + below[limit]..*at + below[limit + 1];
             *at = source.end;
-            Some((source, *at))
+            Some(source)
         })
     }
 }

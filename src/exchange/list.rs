@@ -35,7 +35,6 @@ pub(crate) struct List {
 
 pub(crate) struct ListBuilder<'a> {
     known: Known<'a>,
-    asked: Option<&'a Ruleset>,
     monitor: &'a dyn Monitor,
     about: About,
     notes: Vec<String>,
@@ -50,11 +49,9 @@ pub(crate) struct ListBuilder<'a> {
 }
 
 impl<'a> ListBuilder<'a> {
-    /// `asked` is the game that the caller has named, if any.
-    pub fn new(known: Known<'a>, asked: Option<&'a Ruleset>, monitor: &'a dyn Monitor) -> Self {
+    pub fn new(known: Known<'a>, monitor: &'a dyn Monitor) -> Self {
         Self {
             known,
-            asked,
             monitor,
             about: About::default(),
             notes: Vec::new(),
@@ -68,12 +65,7 @@ impl<'a> ListBuilder<'a> {
 
     pub fn take(&mut self, item: Item<'_>) -> Result<()> {
         match item {
-            Item::About(about) => {
-                if let Some(game) = &about.game {
-                    game.expect(self.asked, &crate::model::printable(self.known.name))?;
-                }
-                self.about = about;
-            }
+            Item::About(about) => self.about = about,
             Item::Note(note) => self.notes.push(note),
             Item::Bad(place, cause) => {
                 return Err(self.known.unreadable(format!("{place}: {cause}")));
@@ -90,7 +82,7 @@ impl<'a> ListBuilder<'a> {
     fn push(&mut self, place: Place, rows: &mut [u64], label: Option<Outcome>) -> Result<()> {
         let mut form = if label == Some(Outcome::N) { LABELLED_N } else { 0 };
         if !rows.iter().rev().is_sorted() {
-            if *self.game() == Ruleset::Chomp {
+            if self.game().is_chomp() {
                 return self.take(Item::Bad(place, format!(
                     "the rows of {} rise; if the columns are in another order or include others, \
                      name them a, b, c, ... in a header",

@@ -77,7 +77,7 @@ impl Ruleset {
     /// Refuses a board whose positions cannot be packed, naming its transpose if that would serve.
     pub(crate) fn check_packing(&self, board: &Board) -> Result<()> {
         let Err(limit) = board.check_packing() else { return Ok(()) };
-        match board.transposed().filter(|other| *self == Self::Chomp && other.has_packing()) {
+        match board.transposed().filter(|other| self.is_chomp() && other.has_packing()) {
             Some(other) => {
                 invalid!("{limit}; the transposed board, {other}, is the same game and has room")
             }
@@ -89,7 +89,7 @@ impl Ruleset {
     pub(crate) fn parse_shape(&self, text: &str) -> Result<Board> {
         let mut bounds = parse_tuple(text)?;
         if bounds.len() == 1 && !text.contains(['x', 'X', '×', '^']) {
-            let rows = match self {
+            let rows = match self.rules() {
                 Self::Chomp => 4,
                 Self::Wythoff(_) => 2,
                 _ => {
@@ -115,7 +115,7 @@ impl Ruleset {
 
 /// Checks lengths as a position of `game`, and sorts them if they are piles.
 pub(crate) fn to_position(mut rows: Vec<u64>, game: &Ruleset) -> Result<Vec<u64>> {
-    match game {
+    match game.rules() {
         _ if rows.is_empty() => invalid!("a position has at least one row"),
         Ruleset::Chomp if !rows.iter().rev().is_sorted() => {
             invalid!("the rows of {} rise; in Chomp the longest comes first", Commas(&rows))
@@ -129,7 +129,7 @@ pub(crate) fn to_position(mut rows: Vec<u64>, game: &Ruleset) -> Result<Vec<u64>
         }
         _ => rows.sort_unstable_by(|x, y| y.cmp(x)),
     }
-    if let Ruleset::SlowNim(set) = game {
+    if let Ruleset::SlowNim(set) = game.rules() {
         rows.resize(set.iter().fold(rows.len(), |stacks, &size| stacks.max(size)), 0);
     }
     game.check_rows(rows.len())?;

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Options;
 use super::source::open_table_with;
-use crate::model::{Board, Result, Ruleset, grouped};
+use crate::model::{Board, Game, Result, Ruleset, grouped};
 use crate::stream::{Digest, Stream};
 use crate::table::Table;
 
@@ -49,13 +49,14 @@ impl Info {
     /// As one JSON object.
     pub fn to_json(&self) -> String {
         let object = json!({
-            "game": self.game.to_string(),
+            "game": self.game.rules().to_string(),
             "board": self.board.bounds(),
             "positions": self.positions,
             "complete": self.digest.is_some(),
             "last_layer": self.last_layer,
             "format_version": self.format_version,
             "digest": self.digest.map(|digest| digest.to_string()),
+            "misere": self.game.is_misere(),
         });
         object.to_string()
     }

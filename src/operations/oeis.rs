@@ -74,7 +74,7 @@ fn generate(
     take: &mut TakeTerms<'_>,
 ) -> Result<()> {
     let (id, rows) = (sequence.id(), sequence.rows);
-    Ruleset::Chomp.expect(options.game.as_ref(), id)?;
+    options.expect_game(&Ruleset::Chomp, id)?;
     let solve = |board: Board, take: &mut TakeTerms<'_>| {
         let source = Source::new(Ruleset::Chomp, board);
         sequence.terms_of(&source.layers(options, |job| job.layers_in_flight(16.0))?, take)

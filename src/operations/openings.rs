@@ -2,9 +2,9 @@
 
 use super::source::Found;
 use super::{Options, Source};
-use crate::model::{Bite, Board, Result};
+use crate::model::{Bite, Board, Result, Ruleset};
 use crate::stream::Layers;
-use crate::study::openings::{lower_openings, widest};
+use crate::study::openings::{self, widest};
 
 /// A winning first move of a rectangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,61 +54,53 @@ pub fn openings(
 
     let comes_sorted = which == Rectangles::Tallest && !is_transposed;
     let mut waiting = Vec::new();
-    each_rectangle(&found, &solved, is_wanted, |opening @ Opening { rows, columns, bite }| {
-        if comes_sorted {
-            return take(opening);
-        }
-        let turned =
-            Opening { rows: columns as usize, columns: rows as u64, bite: bite.transposed() };
-        waiting.push(if is_transposed { turned } else { opening });
-        Ok(())
-    })?;
+    each_rectangle(
+        source.game(),
+        &found,
+        &solved,
+        is_wanted,
+        |opening @ Opening { rows, columns, bite }| {
+            if comes_sorted {
+                return take(opening);
+            }
+            let turned =
+                Opening { rows: columns as usize, columns: rows as u64, bite: bite.transposed() };
+            waiting.push(if is_transposed { turned } else { opening });
+            Ok(())
+        },
+    )?;
     waiting.sort_unstable();
     waiting.into_iter().try_for_each(take)
 }
 
 /// Gives the openings of the wanted rectangles on `board`, by columns and then by rows.
 fn each_rectangle(
+    game: &Ruleset,
     found: &Found,
     board: &Board,
     is_wanted: impl Fn(usize, u64) -> bool + Sync,
     mut take: impl FnMut(Opening) -> Result<()> + Send,
 ) -> Result<()> {
-    // For each height: whether the rectangle is itself P, and its winning bites below row 1.
-    let study = |columns: u64, is_p: &dyn Fn(&[u64]) -> bool| {
+    let of_width = |columns: u64, is_p: &dyn Fn(&[u64]) -> bool| {
+        let heights = 1..=board.bounds().partition_point(|&bound| bound >= columns);
         let of_height = |rows| {
-            let bites = is_wanted(rows, columns).then(|| lower_openings(rows, columns, is_p));
-            (is_p(&vec![columns; rows]), bites.unwrap_or_default())
+            let bites = openings::openings(game, rows, columns, is_p);
+            bites.into_iter().map(move |bite| Opening { rows, columns, bite })
         };
-        (1..=board.bounds().partition_point(|&bound| bound >= columns)).map(of_height).collect()
+        heights.filter(|&rows| is_wanted(rows, columns)).flat_map(of_height).collect::<Vec<_>>()
     };
-    // A bite in row 1 leaves a narrower rectangle. Of each height, at most one is P.
-    let mut losing_width = vec![None; board.rows()];
-    let mut next = 1;
-    let mut merge = |heights: Vec<(bool, Vec<Bite>)>| {
-        let columns = next;
-        next += 1;
-        for ((rows, (is_p, bites)), losing) in (1..).zip(heights).zip(&mut losing_width) {
-            let in_row_1 = losing.map(|width: u64| Bite { row: 1, column: width + 1 });
-            for bite in in_row_1.filter(|_| is_wanted(rows, columns)).into_iter().chain(bites) {
-                take(Opening { rows, columns, bite })?;
-            }
-            *losing = losing.or(is_p.then_some(columns));
-        }
-        Result::<u64>::Ok(next)
-    };
-    let mut reached = 1;
+    let mut reached = 0;
     if let Found::Layers(layers) = found {
         layers.fold(
-            |layer| Ok(study(layer.a, &|rows| layer.contains(rows))),
-            |heights| merge(heights).map(|next| reached = next),
+            |layer| Ok(of_width(layer.a, &|rows| layer.contains(rows))),
+            |openings| {
+                reached += 1;
+                openings.into_iter().try_for_each(&mut take)
+            },
         )?;
     }
-    for columns in reached..=board.length() {
-        merge(study(
-            columns,
-            &|rows| matches!(found, Found::Lists(lists) if lists.contains(rows)),
-        ))?;
-    }
-    Ok(())
+    let is_listed = |rows: &[u64]| matches!(found, Found::Lists(lists) if lists.contains(rows));
+    (reached + 1..=board.length())
+        .flat_map(|columns| of_width(columns, &is_listed))
+        .try_for_each(take)
 }

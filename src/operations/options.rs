@@ -13,6 +13,8 @@ use crate::system::Room;
 pub struct Options {
     /// The game: Chomp by default. A table or file knows its own, and refuses another.
     pub game: Option<Ruleset>,
+    /// Whether play is misere: the player who cannot move wins.
+    pub misere: bool,
     /// The engine: by default the quickest for the game and board.
     pub engine: Option<Engine>,
     /// The inner loop of an engine that is chosen by default.
@@ -24,9 +26,19 @@ pub struct Options {
 }
 
 impl Options {
-    /// The game, or else Chomp.
+    /// The game, or else Chomp, under misere play if that is asked for.
     pub fn game(&self) -> Ruleset {
-        self.game.clone().unwrap_or_default()
+        self.game_or(&Ruleset::Chomp)
+    }
+
+    fn game_or(&self, usual: &Ruleset) -> Ruleset {
+        let game = self.game.as_ref().unwrap_or(usual);
+        if self.misere { game.misere() } else { game.clone() }
+    }
+
+    /// Refuses to be about another game than `holder` is.
+    pub(super) fn expect_game(&self, holds: &Ruleset, holder: &str) -> Result<()> {
+        holds.expect(&self.game_or(holds), holder)
     }
 
     /// A solver as the options ask, not yet checked against the limits.

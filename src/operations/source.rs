@@ -72,12 +72,11 @@ impl Source {
     }
 
     pub(super) fn expect_chomp(&self, what: &str) -> Result<()> {
-        match &self.game {
-            Ruleset::Chomp => Ok(()),
-            game => {
-                invalid!("`{what}` is about Chomp, not {game}; give it a board or table of Chomp")
-            }
+        let game = &self.game;
+        if !game.is_chomp() {
+            invalid!("`{what}` is about Chomp, not {game}; give it a board or table of Chomp");
         }
+        Ok(())
     }
 
     /// The engine that would solve `board`, a part of this one's.
@@ -177,7 +176,7 @@ pub(super) fn open_table_with(
 ) -> Result<Table> {
     let partial = partial_path(path);
     let table = open(if !path.exists() && partial.exists() { &partial } else { path })?;
-    table.game().expect(options.game.as_ref(), &printable(path))?;
+    options.expect_game(table.game(), &printable(path))?;
     Ok(table)
 }
 

@@ -21,7 +21,7 @@ pub(crate) use solved::Solved;
 pub(crate) use watch::{Monitor, Relay};
 pub use watch::{Progress, Watch, Watched};
 use window::Window;
-pub(crate) use workers::{on_threads, stream_independent};
+pub(crate) use workers::{on_threads, stream_independent, try_on_threads};
 
 use crate::model::{Error, Filter, Packing, Position, Result};
 

@@ -6,12 +6,22 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::{Layer, Sink};
 use crate::model::{Error, Packing, Position, Result};
 
-/// Runs `work` on each of `threads` new threads. A worker's error or panic closes the sink, and so
-/// wakes the rest.
+/// Runs `work` on each of `threads` new threads. Of their errors it returns the cause, and not the
+/// [`Error::Stopped`] of those that only followed it.
 ///
 /// Workers wait on each other, so they cannot be tasks of the caller's pool, where one run would
 /// hold the threads that another needs. As a pool of their own, they also serve any rayon calls
 /// that a consumer makes.
+pub(crate) fn try_on_threads(threads: usize, work: impl Fn() -> Result<()> + Sync) -> Result<()> {
+    let results = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.max(1))
+        .build_scoped(rayon::ThreadBuilder::run, |pool| pool.broadcast(|_| work()))
+        .map_err(|error| Error::NoThreads { threads, cause: error.to_string() })?;
+    let errors = results.into_iter().filter_map(Result::err);
+    errors.min_by_key(|error| matches!(error, Error::Stopped)).map_or(Ok(()), Err)
+}
+
+/// The same for workers that deliver to a sink. An error or a panic closes it, and so wakes the rest.
 pub(crate) fn on_threads(
     threads: usize,
     sink: &dyn Sink,
@@ -25,14 +35,11 @@ pub(crate) fn on_threads(
             }
         }
     }
-    let worker = |_: rayon::BroadcastContext<'_>| {
+    try_on_threads(threads, || {
         let _guard = CloseOnPanic(sink);
         work().unwrap_or_else(|error| sink.close(error));
-    };
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.max(1))
-        .build_scoped(rayon::ThreadBuilder::run, |pool| drop(pool.broadcast(worker)))
-        .map_err(|error| Error::NoThreads { threads, cause: error.to_string() })
+        Ok(())
+    })
 }
 
 /// Streams layers that do not depend on each other. `filler` makes each thread's function that

@@ -1,7 +1,7 @@
 //! A line of CSV about each layer.
 
 use super::histogram::Histogram;
-use super::openings::{openings, widest};
+use super::openings::{of_layer, widest};
 use crate::model::{Board, Ruleset, row_name};
 use crate::stream::{Digest, Layer};
 
@@ -9,7 +9,7 @@ pub(crate) fn header(game: &Ruleset, board: &Board) -> String {
     let mut columns =
         vec!["a".into(), "count".into(), format!("max_{}", row_name(board.rows() - 1))];
     columns.extend((1..board.rows()).map(|row| format!("median_{}", row_name(row))));
-    if *game == Ruleset::Chomp {
+    if game.is_chomp() {
         columns.push("opening_row,opening_column".into());
     }
     columns.join(",") + ",digest"
@@ -26,8 +26,8 @@ pub(crate) fn line(game: &Ruleset, board: &Board, layer: Layer<'_>) -> String {
     let mut fields =
         vec![layer.a.to_string(), layer.positions.len().to_string(), or_empty(longest)];
     fields.extend(histograms.iter().map(|lengths| or_empty(lengths.quantile(0.5))));
-    if *game == Ruleset::Chomp {
-        let bites = if layer.a <= widest(board) { openings(layer) } else { Vec::new() };
+    if game.is_chomp() {
+        let bites = if layer.a <= widest(board) { of_layer(game, layer) } else { Vec::new() };
         let (rows, columns): (Vec<_>, Vec<_>) =
             bites.iter().map(|bite| (bite.row.to_string(), bite.column.to_string())).unzip();
         fields.extend([rows.join(" "), columns.join(" ")]);

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 
-use crate::model::{Board, Error, Result, Ruleset};
+use crate::model::{Board, Error, Game, Result, Ruleset};
 
 pub(crate) const MAGIC: [u8; 8] = *b"CHOMPTAB";
 pub(super) const END_MAGIC: [u8; 8] = *b"CTAB-END";
@@ -75,7 +75,7 @@ pub(super) struct Footer {
 }
 
 /// Where a header's game starts, and where its checksum does. The versions differ only in this
-/// room, and in allowing paths.
+/// room, and in allowing paths and misere play.
 const fn offsets(version: u32) -> (usize, usize) {
     let (rows, name) = if version < 2 { (16, 64) } else { (64, 256) };
     let game = size_of::<HeaderStart>() + rows * size_of::<Le32>();
@@ -85,14 +85,14 @@ const fn offsets(version: u32) -> (usize, usize) {
 pub(super) const LONGEST_HEADER: u64 = (offsets(NEWEST_VERSION).1 + size_of::<Le32>()) as u64;
 
 /// The oldest version that can hold a table, so that as many releases as possible can read it.
-pub(super) fn version(board: &Board) -> u32 {
-    if board.packing().is_path() { 2 } else { 1 }
+pub(super) fn version(game: &Ruleset, board: &Board) -> u32 {
+    if board.packing().is_path() || game.is_misere() { 2 } else { 1 }
 }
 
 pub(super) fn header(game: &Ruleset, board: &Board, complete: bool) -> Vec<u8> {
     let start = HeaderStart {
         magic: MAGIC,
-        version: Le32::new(version(board)),
+        version: Le32::new(version(game, board)),
         complete: Le32::new(complete.into()),
         rows: Le32::new(board.rows() as u32),
     };
@@ -136,7 +136,7 @@ pub(super) fn parse_header(bytes: &[u8], path: &Path) -> Result<(Ruleset, Board,
         let name = str::from_utf8(&bytes[game_at..checksum_at]).ok()?;
         let game: Ruleset = name.trim_end_matches('\0').parse().ok()?;
         game.check_rows(board.rows()).ok()?;
-        (found == version(&board)).then_some((game, board, start.complete.get() != 0))
+        (found == version(&game, &board)).then_some((game, board, start.complete.get() != 0))
     };
     fields().ok_or_else(|| damaged(path, "its header names no valid game and board"))
 }

@@ -89,7 +89,7 @@ impl Table {
     }
 
     pub(crate) fn version(&self) -> u32 {
-        format::version(&self.board)
+        format::version(&self.game, &self.board)
     }
 
     pub(crate) fn blocks(&self) -> u64 {

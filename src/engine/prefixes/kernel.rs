@@ -16,41 +16,138 @@ const LEAF_WORDS: usize = LEAF / 64;
 /// The words after a block that the loops may touch.
 pub(super) const SLACK: usize = LEAF_WORDS + 2;
 
-/// The choices of a small block that have no move to a given one, and are not that one.
+/// A block of at most [`LEAF`] bits, which stays in registers.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Survivors([u64; LEAF_WORDS]);
+struct Leaf([u64; LEAF_WORDS]);
 
-/// What all threads share.
-pub(super) struct Geometry {
-    pub ranks: Ranks,
-    /// By row and then by rank, for that row's largest block of at most [`LEAF`] bits.
-    survivors: Vec<OnceLock<Vec<Survivors>>>,
+impl Leaf {
+    const OPEN: Self = Self([!0; LEAF_WORDS]);
+
+    #[inline(always)]
+    fn at(bits: &[u64], bit: usize) -> Self {
+        let bits: &[u64; LEAF_WORDS + 1] = bits[bit / 64..].first_chunk().expect("slack");
+        let mut leaf = Self::OPEN;
+        for i in 0..LEAF_WORDS {
+            leaf.0[i] = funnel(bits[i], bits[i + 1], bit % 64);
+        }
+        leaf
+    }
+
+    #[inline(always)]
+    fn and(mut self, other: &[u64; LEAF_WORDS]) -> Self {
+        for (word, other) in self.0.iter_mut().zip(other) {
+            *word &= other;
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn without(mut self, closed: &[u64; LEAF_WORDS]) -> Self {
+        for (word, closed) in self.0.iter_mut().zip(closed) {
+            *word &= !closed;
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn first_open(self, isa: impl Isa) -> Option<usize> {
+        let vectors = self.0.as_chunks::<4>().0;
+        let words = (0..vectors.len()).fold(0, |words, i| {
+            words | u64::from(isa.differs(isa.load(&vectors[i]), 0)) << (4 * i)
+        });
+        let word = words.trailing_zeros() as usize % LEAF_WORDS;
+        (words != 0).then(|| 64 * word + self.0[word].trailing_zeros() as usize)
+    }
 }
 
-impl Geometry {
-    pub fn new(bounds: &[u64]) -> Self {
-        Self { ranks: Ranks::new(bounds), survivors: vec![OnceLock::new(); bounds.len()] }
+/// A leaf with just one bit set. It is a window on a longer
+/// row of words, of which there are just 64, so that all stay in cache.
+#[inline(always)]
+fn unit(bit: usize) -> &'static [u64; LEAF_WORDS] {
+    static ROWS: [[u64; 2 * LEAF_WORDS]; 64] = {
+        let mut rows = [[0; 2 * LEAF_WORDS]; 64];
+        let mut bit = 0;
+        while bit < 64 {
+            rows[bit][LEAF_WORDS] = 1 << bit;
+            bit += 1;
+        }
+        rows
+    };
+    ROWS[bit % 64][LEAF_WORDS - bit / 64 % LEAF_WORDS..].first_chunk().expect("a window")
+}
+
+/// Masks over the largest block of some row that is a leaf.
+struct Masks {
+    /// For each limit, the choices within it.
+    within: Vec<Leaf>,
+    /// For each choice, the others that have no move to it.
+    survivors: Vec<Leaf>,
+    /// For each choice, those that become it when they are cut down to its first row.
+    cut: Vec<Leaf>,
+}
+
+impl Masks {
+    #[cold]
+    fn new(ranks: &Ranks, row: usize) -> Self {
+        let sizes = ranks.starts(row)[1..].iter().take_while(|&&size| size <= LEAF);
+        let within: Vec<_> = sizes
+            .map(|&size| {
+                let mut within = Leaf::OPEN;
+                (size..LEAF).for_each(|bit| close(&mut within.0, bit));
+                within
+            })
+            .collect();
+        let size = ranks.starts(row)[within.len()];
+        let mut survivors: Vec<_> = (0..size).map(|rank| Leaf::OPEN.without(unit(rank))).collect();
+        let mut uncut = survivors.clone();
+        let mut lengths = vec![0; ranks.rows() - row];
+        for from in 1..size {
+            ranks.unrank(row, from, &mut lengths);
+            for kept in 0..lengths[0] as usize {
+                let mut highest = from;
+                ranks.bites_to(row, &lengths, from, kept, |to| {
+                    close(&mut survivors[to].0, from);
+                    highest = to;
+                });
+                close(&mut uncut[highest].0, from);
+            }
+        }
+        let cut = uncut.iter().map(|uncut| Leaf::OPEN.without(&uncut.0)).collect();
+        Self { within, survivors, cut }
+    }
+
+    /// The first open choice is P. Its mask closes all that have a move to it, and so on.
+    #[inline(always)]
+    fn solve(&self, isa: impl Isa, open: Leaf, limit: usize, mut found: impl FnMut(usize)) {
+        let mut open = open.and(&self.within[limit].0);
+        while let Some(rank) = open.first_open(isa) {
+            open = open.and(&self.survivors[rank].0);
+            found(rank);
+        }
+    }
+}
+
+/// What all threads share.
+pub(super) struct Geometry<'a> {
+    ranks: &'a Ranks,
+    /// By row, made when first needed.
+    masks: Vec<OnceLock<Masks>>,
+}
+
+impl<'a> Geometry<'a> {
+    pub fn new(ranks: &'a Ranks) -> Self {
+        Self { ranks, masks: (0..=ranks.rows()).map(|_| OnceLock::new()).collect() }
     }
 
     /// An estimate of the masks' bytes.
     pub fn memory(rows: usize) -> f64 {
-        (rows.min(64) * LEAF * LEAF / 8) as f64
+        (rows * LEAF * LEAF / 4) as f64
     }
 
-    #[cold]
-    fn make_survivors(&self, row: usize) -> Vec<Survivors> {
-        let size = self.ranks.starts(row).iter().rfind(|&&size| size <= LEAF);
-        let mut masks = vec![Survivors([!0; LEAF_WORDS]); size.copied().unwrap_or(0)];
-        let mut lengths = vec![0; self.ranks.rows() - row];
-        for from in 0..masks.len() {
-            self.ranks.unrank(row, from, &mut lengths);
-            close(&mut masks[from].0, from);
-            for kept in 0..lengths[0] as usize {
-                self.ranks.bites_to(row, &lengths, from, kept, |to| close(&mut masks[to].0, from));
-            }
-        }
-        masks
+    #[inline(always)]
+    fn masks(&self, row: usize) -> &Masks {
+        self.masks[row].get_or_init(|| Masks::new(self.ranks, row))
     }
 }
 
@@ -71,9 +168,12 @@ impl Task for Strike<'_> {
     fn run(self, _: impl Isa) {
         for (index, page) in (self.first..).zip(self.pages) {
             for list in self.lists {
-                for &offset in list.in_page(index) {
-                    close(page, offset.into());
+                // Several at once, which saves loop overhead and lets the reads run ahead.
+                let (groups, rest) = list.in_page(index).as_chunks::<8>();
+                for &group in groups {
+                    group.into_iter().for_each(|offset| close(page, offset.into()));
                 }
+                rest.iter().for_each(|&offset| close(page, offset.into()));
             }
         }
     }
@@ -91,8 +191,8 @@ impl Task for Grow<'_> {
     #[inline(always)]
     fn run(self, _: impl Isa) {
         let Self { ranks, bits, row, limit } = self;
-        for (source, to) in ranks.growth(row, limit) {
-            let (word, shift) = (to / 64, to % 64);
+        for source in ranks.growth(row, limit) {
+            let (word, shift) = (source.end / 64, source.end % 64);
             let head = word_at(bits, source.start) << shift;
             bits[word] = bits[word] & ((1 << shift) - 1) | head;
             if source.len() > 64 - shift {
@@ -144,12 +244,11 @@ impl Level {
 
 /// Finds the P-positions of a block, given which of its choices the rows above leave open.
 pub(super) struct Solve<'a> {
-    pub geometry: &'a Geometry,
+    pub geometry: &'a Geometry<'a>,
     pub monitor: &'a dyn Monitor,
     pub row: usize,
     pub limit: usize,
-    /// Its last word is closed past the end of the block.
-    pub open: &'a mut [u64],
+    pub open: &'a [u64],
     /// For `row` and those below it.
     pub levels: &'a mut [Level],
     /// The ranks go here, each plus `base`.
@@ -164,25 +263,55 @@ impl Task for Solve<'_> {
     #[inline(always)]
     fn run(self, isa: impl Isa) {
         let Self { geometry, monitor, row, limit, open, levels, found, base } = self;
-        let ranks = &geometry.ranks;
+        let ranks = geometry.ranks;
         let size = ranks.size(row, limit);
+        let top = ranks.top(row, limit);
         if size <= LEAF {
-            return solve_leaf(isa, geometry, row, size, open, found, base);
+            let found = |rank| found.push((base + rank) as u32);
+            return geometry.masks(row).solve(isa, Leaf::at(open, 0), top, found);
         }
         if size > WORTH_A_CHECK && monitor.check().is_err() {
             return;
         }
+        let starts = &ranks.starts(row)[..top + 2];
+        let first = found.len();
+
+        // While the blocks below are leaves, the table covers the largest of them from the start.
+        let masks = geometry.masks(row + 1);
+        let below = ranks.starts(row + 1);
+        let mut small_table = Leaf::OPEN;
+        let mut length = 0;
+        while length <= top && ranks.top(row + 1, length) < masks.within.len() {
+            let start = starts[length];
+            let as_long = below[length.min(below.len() - 1)];
+            let both = Leaf::at(open, start).and(&small_table.0);
+            masks.solve(
+                isa,
+                both,
+                ranks.top(row + 1, length),
+                #[inline(always)]
+                |rank| {
+                    found.push((base + start + rank) as u32);
+                    let alone = unit(rank);
+                    let bitten =
+                        std::hint::select_unpredictable(rank < as_long, alone, &masks.cut[rank].0);
+                    small_table = small_table.without(bitten);
+                },
+            );
+            length += 1;
+        }
+
         let (Level { table, merged }, deeper) =
             levels.split_first_mut().expect("a level for each row");
-        let top = ranks.top(row, limit);
-        let mut has_started = false;
-        for (length, ends) in ranks.starts(row)[..top + 2].windows(2).enumerate() {
-            let (start, size) = (ends[0], ends[1] - ends[0]);
+        table[..LEAF_WORDS].copy_from_slice(&small_table.0);
+        for length in length..top + 1 {
+            let (start, size) = (starts[length], starts[length + 1] - starts[length]);
             let words = size.div_ceil(64);
-            if !has_started {
+            if found.len() == first {
                 table[..words].fill(!0);
+            } else {
+                Grow { ranks, bits: table, row: row + 1, limit: length - 1 }.run(isa);
             }
-            // What lies past the end of the table is never used.
             table[words - 1] &= !0 >> (size.wrapping_neg() % 64);
             let mut any = 0;
             let above = shifted(open, start, words).zip(&table[..words]);
@@ -191,63 +320,20 @@ impl Task for Solve<'_> {
                 any |= *merged;
             }
             if any != 0 {
-                has_started = true;
                 let before = found.len();
-                let base = base + start;
-                if size <= LEAF {
-                    solve_leaf(isa, geometry, row + 1, size, merged, found, base);
-                } else {
-                    let (row, limit) = (row + 1, length);
-                    isa.call(Solve {
-                        geometry,
-                        monitor,
-                        row,
-                        limit,
-                        open: merged,
-                        levels: deeper,
-                        found,
-                        base,
-                    });
-                }
+                let (row, base) = (row + 1, base + start);
+                isa.call(Solve {
+                    geometry,
+                    monitor,
+                    row,
+                    limit: length,
+                    open: merged,
+                    levels: deeper,
+                    found,
+                    base,
+                });
                 found[before..].iter().for_each(|&rank| close(table, rank as usize - base));
             }
-            if has_started && length < top {
-                Grow { ranks, bits: table, row: row + 1, limit: length }.run(isa);
-            }
         }
-    }
-}
-
-/// The first open choice is P. Its mask closes all that have a move to it, and so on.
-#[inline(always)]
-fn solve_leaf(
-    isa: impl Isa,
-    geometry: &Geometry,
-    row: usize,
-    size: usize,
-    open: &mut [u64],
-    found: &mut Vec<u32>,
-    base: usize,
-) {
-    if size == 1 {
-        return found.extend((open[0] != 0).then_some(base as u32));
-    }
-    let masks = geometry.survivors[row].get_or_init(|| geometry.make_survivors(row));
-    let open: &mut [u64; LEAF_WORDS] = open.first_chunk_mut().expect("room for a leaf");
-    let in_block = !0 >> (64 - size.div_ceil(64));
-    let mut vectors: [[u64; 4]; LEAF_WORDS / 4] = bytemuck::cast(*open);
-    loop {
-        let nonzero = |words, i: usize| words | u64::from(isa.nonzero(vectors[i])) << (4 * i);
-        let words = (0..vectors.len()).fold(0, nonzero) & in_block;
-        if words == 0 {
-            return;
-        }
-        let word = words.trailing_zeros() as usize % LEAF_WORDS;
-        let rank = 64 * word + open[word].trailing_zeros() as usize;
-        found.push((base + rank) as u32);
-        for (open, mask) in vectors.as_flattened_mut().iter_mut().zip(&masks[rank].0) {
-            *open &= mask;
-        }
-        *open = bytemuck::cast(vectors);
     }
 }

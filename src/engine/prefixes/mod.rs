@@ -1,42 +1,32 @@
 //! The engine for Chomp with many rows, and for any shape.
 //!
-//! With many rows only a few positions in a thousand are P, so it keeps just those. The upper rows
-//! of a position are its *prefix*, and each prefix has a [`List`] of the lower rows that make it P.
+//! With many rows only a few positions in a thousand are P, so it keeps just those: for each
+//! prefix, a [`List`] of the lower rows that make it P.
 //!
 //! A bite in a prefix leads to an earlier one. So the lists of all those are struck out of a block
-//! of bits, one for each choice of the lower rows; a bite that cuts into the lower rows too is
-//! struck while the block is that small, and carried on as it grows. What is left is solved one row
-//! at a time, as in the sieve. Prefixes with equally many cells do not depend on each other, and
-//! are solved at once.
+//! of bits; a bite that cuts into the lower rows too is struck while the block is that small, and
+//! carried on as it grows. What is left is solved one row at a time, as in the sieve.
 
 mod kernel;
 mod list;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
-use kernel::{Geometry, Grow, Level, SLACK, Solve, Strike};
+use kernel::{Geometry, Grow, Level, SLACK, Solve, Strike, close};
 use list::{List, PAGE, Page};
 use rayon::prelude::*;
 
 use super::Kernel;
-use super::ranks::Ranks;
+use super::schedule::{Prefixes, scratch_size, upper_rows};
 use crate::model::{Board, NO_ROWS, Position, Result, tuples};
-use crate::stream::{Layer, Layers, Monitor, Sink, Stream, lock};
-use crate::tuning::prefixes::{BLOCK, SHARE};
-
-/// The most rows that it solves. Each is a level of recursion.
-pub(super) const MOST_ROWS: usize = 2000;
+use crate::stream::{Layer, Layers, Monitor, Sink, Stream};
+use crate::tuning::prefixes::BLOCK;
 
 /// All P-positions of a board, as far as it has been solved.
 pub(crate) struct Lists {
-    board: Board,
+    prefixes: Prefixes,
     kernel: Kernel,
-    /// The rows in a prefix.
-    upper: usize,
-    prefixes: Ranks,
-    /// Of the lower rows alone.
-    lower: Geometry,
+    is_misere: bool,
     lists: Vec<OnceLock<List>>,
 }
 
@@ -47,39 +37,24 @@ struct Scratch {
     found: Vec<u32>,
 }
 
-/// The fewest upper rows that leave a small enough block.
-fn upper_rows(bounds: &[u64], threads: usize) -> usize {
-    let most = BLOCK.min((SHARE * tuples(bounds) / threads as f64).max(PAGE as f64));
-    let rows: Vec<_> = (1..bounds.len()).collect();
-    1 + rows.partition_point(|&upper| tuples(&bounds[upper..]) > most)
-}
-
 /// An estimate of the peak memory in bytes, given the number of P-positions.
 pub(super) fn memory(board: &Board, threads: usize, positions: f64) -> f64 {
     let bounds = board.bounds();
-    let upper = upper_rows(bounds, threads);
-    let block = tuples(&bounds[upper..]);
-    // Each block is smaller than the one above it by at least this much, or so.
-    let next = tuples(bounds.get(upper + 1..).unwrap_or_default());
-    let levels = next * (block / (block - next).max(1.0)).min(bounds.len() as f64);
-    let found = 8.0 * positions * block / tuples(bounds);
-    let scratch = (block + 2.0 * levels) / 8.0 + found;
+    let (upper, lower) = bounds.split_at(upper_rows(bounds, BLOCK, threads));
+    let found = 8.0 * positions * tuples(lower) / tuples(bounds);
     let cells: f64 = bounds.iter().map(|&bound| bound as f64).sum();
     2.1 * positions
-        + 100.0 * tuples(&bounds[..upper])
+        + 100.0 * tuples(upper)
         + 16.0 * cells
         + Geometry::memory(bounds.len())
-        + threads as f64 * scratch
+        + threads as f64 * (scratch_size(lower) / 8.0 + found)
 }
 
 impl Lists {
-    pub(super) fn new(board: &Board, kernel: Kernel) -> Self {
-        let bounds = board.bounds();
-        let upper = upper_rows(bounds, rayon::current_num_threads());
-        let prefixes = Ranks::new(&bounds[..upper]);
-        let lists = (0..prefixes.size(0, usize::MAX)).map(|_| OnceLock::new()).collect();
-        let lower = Geometry::new(&bounds[upper..]);
-        Self { board: board.clone(), kernel, upper, prefixes, lower, lists }
+    pub(super) fn new(board: &Board, kernel: Kernel, is_misere: bool) -> Self {
+        let prefixes = Prefixes::new(board, BLOCK);
+        let lists = (0..prefixes.len()).map(|_| OnceLock::new()).collect();
+        Self { prefixes, kernel, is_misere, lists }
     }
 
     pub fn count(&self) -> u64 {
@@ -89,12 +64,12 @@ impl Lists {
     /// Whether a position is a P-position of the board. Missing rows are zero.
     pub fn contains(&self, rows: &[u64]) -> bool {
         let rows = &rows[..rows.partition_point(|&length| length > 0)];
-        if rows.len() > self.board.rows() || !self.board.holds(rows) {
+        let board = &self.prefixes.board;
+        if rows.len() > board.rows() || !board.holds(rows) {
             return false;
         }
-        let (prefix, lower) = rows.split_at(self.upper.min(rows.len()));
-        let list = self.lists[self.prefixes.rank(0, prefix)].get();
-        list.is_some_and(|list| list.contains(self.lower.ranks.rank(0, lower)))
+        let (prefix, rank) = self.prefixes.locate(rows);
+        self.lists[prefix].get().is_some_and(|list| list.contains(rank))
     }
 
     /// Delivers the layers from `first` on. `known` holds the earlier ones, if there are any.
@@ -104,14 +79,12 @@ impl Lists {
         first: u64,
         sink: &dyn Sink,
     ) -> Result<()> {
-        if let Some(known) = known {
-            let adopt = |layer: Layer<'_>| {
-                self.adopt(layer);
-                Ok(())
-            };
-            known.fold(adopt, Ok)?;
-        }
-        let packing = self.board.packing();
+        let adopt = |layer: Layer<'_>| {
+            self.adopt(layer);
+            Ok(())
+        };
+        known.map_or(Ok(()), |known| known.fold(adopt, Ok))?;
+        let packing = self.prefixes.board.packing();
         self.solve(first, sink, |a| {
             sink.deliver(Layer { a, packing, positions: &self.layer(a) }, 1)
         })
@@ -122,68 +95,43 @@ impl Lists {
         &self,
         first: u64,
         monitor: &dyn Monitor,
-        mut finished: impl FnMut(u64) -> Result<()>,
+        finished: impl FnMut(u64) -> Result<()>,
     ) -> Result<()> {
-        let mut prefix = vec![0; self.upper];
-        let start = self.prefixes.size(0, first as usize - 1);
-        let describe = |rank| {
-            self.prefixes.unrank(0, rank, &mut prefix);
-            let size = self.lower.ranks.size(0, prefix[self.upper - 1] as usize);
-            (prefix.iter().sum::<u64>(), size, rank)
+        let ranks = &self.prefixes.lower;
+        let geometry = Geometry::new(ranks);
+        let new_scratch = || Scratch {
+            block: vec![0; (ranks.size(0, usize::MAX) / 64 + SLACK).next_multiple_of(PAGE / 64)],
+            levels: (0..ranks.rows()).map(|row| Level::new(ranks, row)).collect(),
+            found: Vec::new(),
         };
-        // By cells, and then the largest blocks first, so that the threads end together.
-        let mut order: Vec<_> = (start..self.lists.len()).map(describe).collect();
-        order.sort_unstable_by_key(|&(cells, size, _)| (cells, std::cmp::Reverse(size)));
-        let all: f64 = order.iter().map(|&(_, size, _)| size as f64).sum();
-
-        let scratches: Vec<_> =
-            (0..rayon::current_num_threads()).map(|_| Mutex::new(None)).collect();
-        let solved = AtomicUsize::new(0);
-        let mut unfinished = first;
-        for level in order.chunk_by(|x, y| x.0 == y.0) {
-            let next = AtomicUsize::new(0);
-            scratches.par_iter().with_max_len(1).try_for_each(|scratch| {
-                while let Some(&(_, size, rank)) = level.get(next.fetch_add(1, Relaxed)) {
-                    let mut scratch = lock(scratch);
-                    let scratch = scratch.get_or_insert_with(|| self.scratch());
-                    self.solve_prefix(rank, scratch, monitor);
-                    monitor.check()?;
-                    self.lists[rank].get_or_init(|| List::new(&scratch.found));
-                    let done = solved.fetch_add(size, Relaxed) + size;
-                    monitor.advance(done as f64 / all, scratch.found.len() as u64);
-                }
-                Result::<()>::Ok(())
-            })?;
-            // The last prefix of a layer has the most cells.
-            while unfinished <= self.board.length()
-                && self.lists[self.prefixes.size(0, unfinished as usize) - 1].get().is_some()
-            {
-                finished(unfinished)?;
-                unfinished += 1;
-            }
-        }
-        Ok(())
+        let solve = |rank, Scratch { block, levels, found }: &mut Scratch| {
+            let limit = self.open_block(rank, block, monitor);
+            found.clear();
+            let geometry = &geometry;
+            self.kernel.call(Solve {
+                geometry,
+                monitor,
+                row: 0,
+                limit,
+                open: block,
+                levels,
+                found,
+                base: 0,
+            });
+            self.lists[rank].get_or_init(|| List::new(found)).len()
+        };
+        self.prefixes.run(first, monitor, new_scratch, solve, finished)
     }
 
-    fn scratch(&self) -> Scratch {
-        let ranks = &self.lower.ranks;
-        let words = (ranks.size(0, usize::MAX) / 64 + SLACK).next_multiple_of(PAGE / 64);
-        let levels = (0..ranks.rows()).map(|row| Level::new(ranks, row)).collect();
-        Scratch { block: vec![0; words], levels, found: Vec::new() }
-    }
-
-    fn solve_prefix(&self, rank: usize, scratch: &mut Scratch, monitor: &dyn Monitor) {
-        let Scratch { block, levels, found } = scratch;
-        let ranks = &self.lower.ranks;
-        let mut prefix = vec![0; self.upper];
-        self.prefixes.unrank(0, rank, &mut prefix);
-        let limit = ranks.top(0, prefix[self.upper - 1] as usize);
-
+    /// Leaves open in a prefix's block what has no winning bite in the prefix. Returns its limit.
+    fn open_block(&self, rank: usize, block: &mut [u64], monitor: &dyn Monitor) -> usize {
+        let ranks = &self.prefixes.lower;
+        let (prefix, limit) = self.prefixes.unrank(rank);
         block[0] = 1;
         let mut lists = Vec::new();
         for kept in 0..prefix[0] as usize {
             // Biting the poisoned square leads to the empty prefix, which has no list.
-            self.prefixes.bites_to(0, &prefix, rank, kept, |to| {
+            self.prefixes.upper.bites_to(0, &prefix, rank, kept, |to| {
                 lists.extend(self.lists[to].get().filter(|list| list.len() > 0));
             });
             if kept < limit {
@@ -192,22 +140,12 @@ impl Lists {
                 self.kernel.call(Grow { ranks, bits: block, row: 0, limit: kept });
             }
         }
-        let size = ranks.size(0, limit);
-        self.strike(block, size, &lists, monitor);
-        block[size / 64] &= (1 << (size % 64)) - 1;
-
-        found.clear();
-        let geometry = &self.lower;
-        self.kernel.call(Solve {
-            geometry,
-            monitor,
-            row: 0,
-            limit,
-            open: block,
-            levels,
-            found,
-            base: 0,
-        });
+        self.strike(block, ranks.size(0, limit), &lists, monitor);
+        if self.is_misere && rank == 1 {
+            // The poisoned square alone is N.
+            close(block, 0);
+        }
+        limit
     }
 
     /// In pieces, which any idle thread may take.
@@ -223,47 +161,37 @@ impl Lists {
         });
     }
 
-    fn prefixes_of(&self, a: u64) -> std::ops::Range<usize> {
-        self.prefixes.size(0, a as usize - 1)..self.prefixes.size(0, a as usize)
-    }
-
     /// Takes in a layer that was solved before.
     fn adopt(&self, layer: Layer<'_>) {
         let mut room = NO_ROWS;
-        let mut positions = layer.positions.iter().peekable();
-        for rank in self.prefixes_of(layer.a.min(self.board.length() + 1)) {
-            let mut ranks = Vec::new();
-            while let Some(&&position) = positions.peek() {
-                let (prefix, lower) =
-                    layer.packing.unpack_into(position, &mut room).split_at(self.upper);
-                if self.prefixes.rank(0, prefix) != rank {
-                    break;
-                }
-                ranks.push(self.lower.ranks.rank(0, lower) as u32);
-                positions.next();
-            }
-            self.lists[rank].get_or_init(|| List::new(&ranks));
+        let locate =
+            |&position| self.prefixes.locate(layer.packing.unpack_into(position, &mut room));
+        let mut located = layer.positions.iter().map(locate).peekable();
+        for prefix in self.prefixes.of_layer(layer.a) {
+            let under_prefix = std::iter::from_fn(|| located.next_if(|place| place.0 == prefix));
+            let ranks: Vec<_> = under_prefix.map(|(_, rank)| rank as u32).collect();
+            self.lists[prefix].get_or_init(|| List::new(&ranks));
         }
     }
 
     fn layer(&self, a: u64) -> Vec<Position> {
-        let packing = self.board.packing();
-        let lists = self.prefixes_of(a).filter_map(|rank| Some((rank, self.lists[rank].get()?)));
+        let Prefixes { board, upper, lower } = &self.prefixes;
+        let packing = board.packing();
+        let lists =
+            self.prefixes.of_layer(a).filter_map(|rank| Some((rank, self.lists[rank].get()?)));
         let mut positions = vec![Position(0); lists.clone().map(|(_, list)| list.len()).sum()];
         let mut rest = &mut positions[..];
-        let parts =
-            lists.map(|(rank, list)| (rank, list, rest.split_off_mut(..list.len()).expect("room")));
-        parts.collect::<Vec<_>>().into_par_iter().with_max_len(1).for_each(
-            |(rank, list, slots)| {
-                let mut room = NO_ROWS;
-                let rows = &mut room[..packing.rows()];
-                self.prefixes.unrank(0, rank, &mut rows[..self.upper]);
-                for (slot, rank) in slots.iter_mut().zip(list.iter()) {
-                    self.lower.ranks.unrank(0, rank, &mut rows[self.upper..]);
-                    *slot = packing.pack(rows);
-                }
-            },
-        );
+        let mut room_for = |list: &List| rest.split_off_mut(..list.len()).expect("room for each");
+        let parts: Vec<_> = lists.map(|(rank, list)| (rank, list, room_for(list))).collect();
+        parts.into_par_iter().with_max_len(1).for_each(|(rank, list, slots)| {
+            let mut room = NO_ROWS;
+            let rows = &mut room[..packing.rows()];
+            upper.unrank(0, rank, &mut rows[..upper.rows()]);
+            for (slot, rank) in slots.iter_mut().zip(list.iter()) {
+                lower.unrank(0, rank, &mut rows[upper.rows()..]);
+                *slot = packing.pack(rows);
+            }
+        });
         positions
     }
 }

@@ -5,7 +5,7 @@
 //! them the engine strikes out its predecessors in a scratch bitmap; what is left is P. Reading
 //! the shards costs as much as striking, so one reading serves several counts.
 
-mod rank;
+pub(super) mod rank;
 mod shard;
 mod window;
 
@@ -24,6 +24,7 @@ use crate::tuning::retrograde::{READERS, STRIPE, WINDOW};
 /// but the last need more than 32 bits). See `examples/new_game.rs`.
 #[derive(Clone, Debug)]
 pub struct Retrograde<G> {
+    is_misere: bool,
     game: G,
     board: Board,
 }
@@ -31,7 +32,11 @@ pub struct Retrograde<G> {
 impl<G: Game> Retrograde<G> {
     /// An engine for `game` on `board`. Nothing is solved until its layers are asked for.
     pub fn new(game: G, board: Board) -> Self {
-        Self { game, board }
+        Self { is_misere: game.is_misere(), game, board }
+    }
+
+    pub(super) fn with_misere(self, is_misere: bool) -> Self {
+        Self { is_misere, ..self }
     }
 
     /// Delivers the layers from `first` on. `known` holds the earlier ones, if there are any.
@@ -91,6 +96,7 @@ pub(super) fn memory(board: &Board, threads: usize, positions: f64, layer: f64) 
 
 struct Search<'a, G, K> {
     game: &'a G,
+    is_misere: bool,
     board: &'a Board,
     first_layer: u64,
     keys: Keys,
@@ -100,9 +106,17 @@ struct Search<'a, G, K> {
 }
 
 impl<'a, G: Game, K: Key> Search<'a, G, K> {
-    fn new(Retrograde { game, board }: &'a Retrograde<G>, first_layer: u64) -> Self {
+    fn new(Retrograde { game, board, is_misere }: &'a Retrograde<G>, first_layer: u64) -> Self {
         let ranks = Ranks::new(board.bounds());
-        Self { game, board, first_layer, keys: keys(board), ranks, shards: Vec::new() }
+        Self {
+            game,
+            is_misere: *is_misere,
+            board,
+            first_layer,
+            keys: keys(board),
+            ranks,
+            shards: Vec::new(),
+        }
     }
 
     fn run(mut self, known: Option<&dyn Stream>, sink: &dyn Sink) -> Result<()> {
@@ -212,7 +226,7 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
                         64 * word + left.trailing_zeros() as usize,
                         rows,
                     );
-                    if G::HAS_PREDECESSORS || !self.has_winning_move(rows) {
+                    if self.is_p(rows) {
                         found.push(self.keys.pack(rows));
                     }
                     left &= left - 1;
@@ -221,6 +235,15 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
             found
         }));
         monitor.check()
+    }
+
+    /// Of a position that has not been struck.
+    fn is_p(&self, rows: &[u64]) -> bool {
+        let mut may_lose = !self.is_misere;
+        if self.is_misere {
+            self.game.moves(rows, |_| may_lose = true);
+        }
+        may_lose && (G::HAS_PREDECESSORS || !self.has_winning_move(rows))
     }
 
     fn has_winning_move(&self, from: &[u64]) -> bool {

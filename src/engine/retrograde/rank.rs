@@ -5,7 +5,7 @@ use crate::model::{MAX_ROWS, NO_ROWS, Rows};
 
 /// The ways to finish a position from some row down with a given number of cells.
 #[derive(Default)]
-pub(super) struct Ways {
+pub(in crate::engine) struct Ways {
     /// The least length that the row can have.
     shortest: u64,
     /// At i, the number of ways in which the row is shorter than `shortest + i`.
@@ -18,7 +18,7 @@ impl Ways {
     }
 }
 
-pub(super) struct Ranks {
+pub(in crate::engine) struct Ranks {
     pub rows: usize,
     pub bounds: Rows,
     /// By row and then by cells, for the rows between the first and the last two. The first
@@ -30,7 +30,7 @@ pub(super) struct Ranks {
 }
 
 /// The positions with one cell count.
-pub(super) struct Level {
+pub(in crate::engine) struct Level {
     pub cells: u64,
     /// Empty unless there are three rows or more.
     first_row: Ways,

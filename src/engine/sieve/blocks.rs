@@ -39,7 +39,9 @@ impl Blocks {
             for lane in lanes.iter_mut().filter(|lane| b <= lane.a) {
                 let prefix = sieve.prefix(lane.a, b);
                 let tables = [&mut *slab.bits, &mut *lane.row2];
-                if let Some(progress) = &mut self.progress {
+                if sieve.skips(lane.a, b) {
+                    // Nothing closes, but the tables still grow.
+                } else if let Some(progress) = &mut self.progress {
                     let mut walk = Walk { sieve, progress, positions: &mut lane.positions };
                     walk.block(tables, &mut self.depths, 0, b, prefix);
                 } else if let Some(c) =

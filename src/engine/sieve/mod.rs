@@ -35,6 +35,7 @@ pub(super) struct Sieve {
     last_b: usize,
     layout: Layout,
     kernel: kernel::Chosen,
+    is_misere: bool,
 }
 
 /// A layer under way.
@@ -48,7 +49,7 @@ struct Lane {
 }
 
 impl Sieve {
-    pub fn new(board: &Board, kernel: Kernel) -> Self {
+    pub fn new(board: &Board, kernel: Kernel, is_misere: bool) -> Self {
         // One or two rows are a slice of three whose lower rows are empty.
         let mut bounds: Vec<_> = board.bounds().iter().map(|&bound| bound as usize).collect();
         bounds.resize(bounds.len().max(3), 0);
@@ -58,6 +59,7 @@ impl Sieve {
             last_b: bounds[1],
             layout: Layout::new(&bounds[2..]),
             kernel: kernel.choose(),
+            is_misere,
         }
     }
 
@@ -86,6 +88,11 @@ impl Sieve {
         }
     }
 
+    /// Under misere play the poisoned square alone is N, and so closes nothing.
+    fn skips(&self, a: usize, b: usize) -> bool {
+        self.is_misere && (a, b) == (1, 0)
+    }
+
     /// The first two rows of a position, packed.
     fn prefix(&self, a: usize, b: usize) -> u64 {
         self.packing.pack(&[a as u64, b as u64][..self.packing.rows().min(2)]).0
@@ -93,7 +100,7 @@ impl Sieve {
 
     /// An estimate of the peak memory in bytes, given the P-positions of the largest layer.
     pub fn memory(board: &Board, threads: usize, layer: f64) -> f64 {
-        let sieve = Self::new(board, Kernel::Portable);
+        let sieve = Self::new(board, Kernel::Portable, false);
         let slab = |b| sieve.layout.size(0, b) as f64 + slab::OVERHEAD;
         // Exhausted slabs are freed. Observed: those with b < 0.4 a up to four rows, and on a
         // slice those for which a - b is well above the number of cells in the lower rows.

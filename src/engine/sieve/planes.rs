@@ -41,7 +41,7 @@ impl Planes {
                 let steps = self.0[column..].iter_mut().step_by(width);
                 for (lane, progress) in lanes.iter_mut().zip(steps).filter(|(lane, _)| b <= lane.a)
                 {
-                    if !lines.is_empty() {
+                    if !lines.is_empty() && !sieve.skips(lane.a, b) {
                         let planes = [&mut *slab.bits, &mut *lane.row2];
                         sieve.kernel.sweep(Run { planes, starts, lines: lines.clone(), progress });
                     }

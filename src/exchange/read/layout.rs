@@ -3,7 +3,7 @@
 use super::Known;
 use super::columns::{Columns, bare, names_rows, parse_cell, parse_label};
 use super::records::{closes, opens};
-use crate::model::{Ruleset, is_tuple};
+use crate::model::is_tuple;
 
 /// A header, and what it says.
 pub(super) struct Header {
@@ -86,7 +86,7 @@ impl Splitter {
         let filled: Vec<_> = cells.iter().filter(|cell| !cell.is_empty()).collect();
         // pandas names unnamed columns 0, 1, 2, ..., which as piles could also be a question.
         let counts_up = filled.iter().zip(0..).all(|(cell, n)| parse_cell(cell) == Ok(n));
-        let could_be_asked = !known.is_whole && *known.game != Ruleset::Chomp;
+        let could_be_asked = !known.is_whole && !known.game.is_chomp();
         if filled.len() >= 2 && counts_up && (!could_be_asked || cells[0].is_empty()) {
             return false;
         }
@@ -120,7 +120,7 @@ impl Habits {
     /// Columns are dropped only where they have no names, and no whole list could have them as a
     /// row. Questions may be any positions, so theirs are dropped only if they make rows rise.
     pub fn of(mut lines: Vec<&[u64]>, has_names: bool, known: Known<'_>) -> Self {
-        let is_chomp = *known.game == Ruleset::Chomp;
+        let is_chomp = known.game.is_chomp();
         let may_drop = |lines: &[&[u64]]| {
             !has_names
                 && lines.iter().all(|rows| rows.len() > known.rows.unwrap_or(2))

@@ -99,7 +99,7 @@ impl<'a> Parser<'a> {
         let has_names = self.header.as_ref().is_some_and(|header| !header.columns.is_guess);
         if known.is_whole && self.header.is_none() {
             let is_spaced = lines[start..].iter().all(|line| !line.contains([',', ';']));
-            if *known.game == Ruleset::Chomp && is_spaced && is_b_file(&positions) {
+            if known.game.is_chomp() && is_spaced && is_b_file(&positions) {
                 return Err(Error::BFile(known.name.into()));
             }
             if known.rows != Some(1) && is_digits(&positions) {
@@ -133,7 +133,7 @@ impl<'a> Parser<'a> {
         }
         // A lone number above longer lines is a count or a size. In Chomp only 1 could be P.
         if known.is_whole && data.len() > 1 && rows_in(first) == 1 && rows_in(data[1]) > 1 {
-            let is_ragged = match known.game {
+            let is_ragged = match known.game.rules() {
                 Ruleset::Chomp => parse_tuple(&lines[first]).is_ok_and(|rows| rows == [1]),
                 _ => data[1..].iter().any(|&line| rows_in(line) != rows_in(data[1])),
             };

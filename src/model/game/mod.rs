@@ -16,7 +16,8 @@ pub(crate) use ruleset::with_rules;
 pub(crate) use slow_nim::SlowNim;
 pub(crate) use wythoff::Wythoff;
 
-/// An impartial game under normal play, for the [`Retrograde`](crate::Retrograde) engine.
+/// An impartial game, for the [`Retrograde`](crate::Retrograde) engine and for a
+/// [`Valuation`](crate::Valuation).
 ///
 /// A position is a non-increasing list of row lengths (or pile heights). A move keeps the number
 /// of rows, removes at least one cell and lengthens no row.
@@ -50,6 +51,11 @@ pub trait Game: Sync {
     /// Whether the all-zero position is part of the game.
     fn has_empty_position(&self) -> bool {
         true
+    }
+
+    /// Whether the player who cannot move wins. Under normal play that player loses.
+    fn is_misere(&self) -> bool {
+        false
     }
 }
 

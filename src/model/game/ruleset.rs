@@ -8,7 +8,7 @@ use super::{Game, Version, Wanted};
 use crate::model::{Commas, Error, MAX_ROWS, Result, invalid, parse_number, quote};
 
 /// One of the built-in games. It parses from, and displays as, `chomp`, `wythoff:K`,
-/// `slow-nim:3,4` or `oooooob:a|b|c`.
+/// `slow-nim:3,4` or `oooooob:a|b|c`, after `misere ` under misere play.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ruleset {
@@ -21,17 +21,22 @@ pub enum Ruleset {
     SlowNim(BTreeSet<usize>),
     /// Generalized OOOOOOB.
     Oooooob(Version),
+    /// One of the others under misere play: the player who cannot move wins. Make one with
+    /// [`Ruleset::misere`].
+    #[non_exhaustive]
+    Misere(Box<Ruleset>),
 }
 
 /// Evaluates `$body` with `$game` bound to the rules of a [`Ruleset`].
 macro_rules! with_rules {
     ($ruleset:expr, $game:ident => $body:expr) => {{
         use $crate::model::{Chomp, Oooooob, Ruleset, SlowNim, Wythoff};
-        match $ruleset {
+        match Ruleset::rules($ruleset) {
             Ruleset::Chomp => with_rules!(@ Chomp, $game, $body),
             Ruleset::Wythoff(k) => with_rules!(@ Wythoff { terminal: *k }, $game, $body),
             Ruleset::SlowNim(set) => with_rules!(@ SlowNim::new(set.iter().copied()), $game, $body),
             Ruleset::Oooooob(version) => with_rules!(@ Oooooob(*version), $game, $body),
+            Ruleset::Misere(_) => unreachable!("the rules alone"),
         }
     }};
     (@ $rules:expr, $game:ident, $body:expr) => {{
@@ -59,29 +64,58 @@ impl Game for Ruleset {
     fn has_empty_position(&self) -> bool {
         with_rules!(self, game => game.has_empty_position())
     }
+
+    fn is_misere(&self) -> bool {
+        matches!(self, Self::Misere(_))
+    }
 }
 
 impl Ruleset {
+    /// The same moves under misere play.
+    pub fn misere(&self) -> Self {
+        Self::Misere(Box::new(self.rules().clone()))
+    }
+
+    /// The same moves under normal play.
+    pub fn rules(&self) -> &Self {
+        match self {
+            Self::Misere(rules) => rules,
+            rules => rules,
+        }
+    }
+
+    /// Whether the moves are Chomp's. To ask for normal play too, compare with [`Ruleset::Chomp`].
+    pub(crate) fn is_chomp(&self) -> bool {
+        *self.rules() == Self::Chomp
+    }
+
+    /// Whether a position has no move.
+    pub(crate) fn is_terminal(&self, rows: &[u64]) -> bool {
+        let filled = rows.iter().filter(|&&length| length > 0).count();
+        match self.rules() {
+            Self::Chomp => rows[0] == 1 && filled == 1,
+            Self::Wythoff(k) => super::Wythoff { terminal: *k }.is_over(rows[0], rows[1]),
+            Self::SlowNim(set) => set.first().is_none_or(|&least| filled < least),
+            _ => filled == 0,
+        }
+    }
+
     /// The a of the game's first layer.
     pub(crate) fn first_layer(&self) -> u64 {
         u64::from(!self.has_empty_position())
     }
 
     /// Refuses any other game than this one, which is that of `holder`.
-    pub(crate) fn expect(&self, asked: Option<&Self>, holder: &str) -> Result<()> {
-        match asked {
-            Some(asked) if asked != self => Err(Error::OtherGame {
-                holder: holder.into(),
-                holds: self.clone(),
-                asked: asked.clone(),
-            }),
-            _ => Ok(()),
+    pub(crate) fn expect(&self, asked: &Self, holder: &str) -> Result<()> {
+        if asked == self {
+            return Ok(());
         }
+        Err(Error::OtherGame { holder: holder.into(), holds: self.clone(), asked: asked.clone() })
     }
 
     /// Refuses a number of rows that the game cannot be played on.
     pub(crate) fn check_rows(&self, rows: usize) -> Result<()> {
-        match self {
+        match self.rules() {
             Self::Wythoff(_) if rows != 2 => invalid!("Wythoff's game has 2 piles, not {rows}"),
             Self::SlowNim(set) if set.is_empty() || set.iter().any(|a| !(1..=rows).contains(a)) => {
                 invalid!("{self} on {rows} stacks: the set A must lie within 1 to {rows}")
@@ -96,6 +130,10 @@ impl FromStr for Ruleset {
 
     fn from_str(text: &str) -> Result<Self> {
         let lower = text.trim().to_lowercase();
+        if let Some(rules) = lower.strip_prefix("misere ").filter(|rules| !rules.contains("misere"))
+        {
+            return Ok(rules.parse::<Self>()?.misere());
+        }
         let (name, parameter) = lower.split_once(':').unwrap_or((&lower, ""));
         Ok(match (name, parameter.trim()) {
             ("chomp", "") => Self::Chomp,
@@ -124,6 +162,7 @@ impl FromStr for Ruleset {
 impl fmt::Display for Ruleset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Misere(rules) => write!(f, "misere {rules}"),
             Self::Chomp => write!(f, "chomp"),
             Self::Wythoff(k) => write!(f, "wythoff:{k}"),
             Self::SlowNim(set) => {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::model::closed_form::Standing;
-use crate::model::{Bite, Commas, Outcome, Ruleset};
+use crate::model::{Bite, Commas, Game, Outcome, Ruleset};
 
 /// What is known of a position. It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,11 +37,13 @@ impl Evaluation {
         wins.sort_unstable();
         let to_move = |mut to: Vec<u64>| {
             to.resize(position.len(), 0);
-            Move { bite: Bite::between(position, &to).filter(|_| *game == Ruleset::Chomp), to }
+            Move { bite: Bite::between(position, &to).filter(|_| game.is_chomp()), to }
         };
         Self {
             position: position.into(),
-            outcome: Outcome::of(wins.is_empty()),
+            outcome: Outcome::of(
+                wins.is_empty() && !(game.is_misere() && game.is_terminal(position)),
+            ),
             winning_moves: wins.into_iter().map(to_move).collect(),
             closed_form: None,
         }

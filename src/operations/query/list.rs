@@ -70,8 +70,9 @@ fn read(list: impl Read, name: &Path, game: &Ruleset, sender: &SyncSender<Entry>
     let table = read_stream(list, known, &mut |item| {
         let entry = match item {
             Item::About(about) => {
-                let holds = about.game.as_ref().unwrap_or(game);
-                return holds.expect(Some(game), &printable(name));
+                // Positions are the same under either play.
+                let holds = about.game.as_ref().unwrap_or(game).rules();
+                return holds.expect(game.rules(), &printable(name));
             }
             Item::Position(place, rows, _) => Entry::Position(place, rows.into()),
             Item::Bad(place, cause) => Entry::Other(Reply::Refusal(place, Error::Invalid(cause))),

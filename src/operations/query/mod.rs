@@ -30,7 +30,7 @@ impl Query<'_> {
     /// If the options do not suit the table, or name an engine that does not suit the game.
     pub fn game(&self, options: &Options) -> Result<Ruleset> {
         if let Some(table) = self.table {
-            table.game().expect(options.game.as_ref(), &printable(table.path()))?;
+            options.expect_game(table.game(), &printable(table.path()))?;
             return Ok(table.game().clone());
         }
         let game = options.game();

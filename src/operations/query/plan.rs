@@ -65,7 +65,7 @@ impl<'a> Planner<'a> {
         let other = solver.transposed();
         question.is_transposed = other.is_some();
         let solver = other.unwrap_or(solver);
-        if *self.game == Ruleset::Chomp {
+        if self.game.is_chomp() {
             *position = solver.board().clipped(solver.core().board().length() + 1).bounds().into();
         }
     }
@@ -122,7 +122,7 @@ impl<'a> Planner<'a> {
     fn solve(&mut self, bounds: &[u64], group: &[Question]) -> Result<()> {
         let solver = self.solver(bounds)?;
         solver.check_shape()?;
-        if solver.has_lists() || !solver.board().has_packing() && *self.game == Ruleset::Chomp {
+        if solver.has_lists() || !solver.board().has_packing() && self.game.is_chomp() {
             let lists = self.options.lists(&solver)?;
             let wins = group.par_iter().map(|question| wins::by_lists(&lists, &question.solved_as));
             for (question, wins) in group.iter().zip(wins.collect::<Vec<_>>()) {

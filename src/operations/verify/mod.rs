@@ -11,7 +11,7 @@ pub use verdict::{Verdict, Verification};
 use super::Options;
 use crate::check::{Audit, Fault};
 use crate::exchange::ListBuilder;
-use crate::exchange::read::{Known, Take, read_path, read_stream};
+use crate::exchange::read::{About, Item, Known, Take, read_path, read_stream};
 use crate::model::{Board, Error, Result, Ruleset, parse_number, printable};
 use crate::stream::{Digest, Layers, or_stopped};
 use crate::system::is_standard_stream;
@@ -75,9 +75,14 @@ impl Verifier<'_> {
         let shaped = shaped.map(|text| game.parse_board(text)).transpose()?;
         let rows = shaped.map(|board| board.rows());
         let known = Known { name: self.name, game: &game, is_whole: true, rows };
-        let mut list =
-            ListBuilder::new(known, self.options.game.as_ref(), self.options.watch.begin());
-        match read(known, &mut |item| list.take(item))? {
+        let mut list = ListBuilder::new(known, self.options.watch.begin());
+        let mut take = |item: Item<'_>| {
+            if let Item::About(About { game: Some(game), .. }) = &item {
+                self.options.expect_game(game, &printable(self.name))?;
+            }
+            list.take(item)
+        };
+        match read(known, &mut take)? {
             Some(table) => self.table(&table),
             None => self.list(list.finish()?),
         }
@@ -95,7 +100,7 @@ impl Verifier<'_> {
 
     fn table(&self, table: &Table) -> Result<Verification> {
         let (game, board) = (table.game(), table.board());
-        game.expect(self.options.game.as_ref(), &printable(self.name))?;
+        self.options.expect_game(game, &printable(self.name))?;
         if !table.is_complete() {
             return Err(Error::Partial(self.name.into()));
         }

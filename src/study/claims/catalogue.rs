@@ -22,6 +22,7 @@ const OOOOOOB: &str = "Danai, Ellis and Thanatipanonda, arXiv:2605.23213";
 /// `second_hand` adds the false statements that are known only through third parties.
 pub(crate) fn claims(game: &Ruleset, board: &Board, second_hand: bool) -> Vec<Claim> {
     match game {
+        Ruleset::Misere(_) => Vec::new(),
         Ruleset::Chomp => chomp(board),
         Ruleset::Wythoff(k) => wythoff(*k, board, second_hand),
         Ruleset::SlowNim(set) => {

@@ -4,10 +4,11 @@ use serde_json::json;
 
 use super::Outcome;
 use super::fit::median;
+use crate::model::Ruleset;
 use crate::report::{Figure, Finding, Panel, Raster, Section, Topic, Verdict, digits};
 use crate::stream::Layer;
 use crate::study::histogram::Histogram;
-use crate::study::openings::openings;
+use crate::study::openings::of_layer;
 
 pub(super) const TOPIC: Topic = Topic {
     key: "families",
@@ -46,7 +47,10 @@ impl Part {
             Some(Summary {
                 a,
                 ratios: [b?, c?, d?],
-                opening_rows: openings(layer).iter().map(|bite| bite.row).collect(),
+                opening_rows: of_layer(&Ruleset::Chomp, layer)
+                    .iter()
+                    .map(|bite| bite.row)
+                    .collect(),
             })
         };
         // Any of the last few layers may turn out to be the last of its family.

@@ -85,5 +85,5 @@ pub(crate) fn memory(job: &crate::engine::Estimate) -> f64 {
 }
 
 fn is_by_runs(game: &Ruleset, board: &Board) -> bool {
-    *game == Ruleset::Chomp && !board.packing().is_path()
+    game.is_chomp() && !board.packing().is_path()
 }

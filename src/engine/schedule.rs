@@ -1,0 +1,117 @@
+//! The order in which the prefixes of a Chomp board are solved.
+//!
+//! The upper rows of a position are its *prefix*, and the choices of the lower rows under a prefix
+//! are its *block*. A bite in a prefix leads to one with fewer cells, so prefixes with equally many
+//! do not depend on each other, and are solved at once.
+
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::ranks::Ranks;
+use crate::model::{Board, Result, tuples};
+use crate::stream::{Monitor, lock};
+use crate::tuning::prefixes::{LEAST_BLOCK, SHARE};
+
+/// The most rows that are solved by prefixes. Each is a level of recursion.
+pub(super) const MOST_ROWS: usize = 2000;
+
+pub(super) struct Prefixes {
+    pub board: Board,
+    /// Of the prefixes.
+    pub upper: Ranks,
+    /// Within a block.
+    pub lower: Ranks,
+}
+
+/// The fewest upper rows that leave a block of at most `most` positions, and work for all threads.
+pub(super) fn upper_rows(bounds: &[u64], most: f64, threads: usize) -> usize {
+    let most = most.min((SHARE * tuples(bounds) / threads as f64).max(LEAST_BLOCK));
+    let rows: Vec<_> = (1..bounds.len()).collect();
+    1 + rows.partition_point(|&upper| tuples(&bounds[upper..]) > most)
+}
+
+/// About how many positions a thread's scratch has room for: a block, and two of each smaller one.
+pub(super) fn scratch_size(lower: &[u64]) -> f64 {
+    let block = tuples(lower);
+    let next = tuples(lower.get(1..).unwrap_or_default());
+    block + 2.0 * next * (block / (block - next).max(1.0)).min(lower.len() as f64)
+}
+
+impl Prefixes {
+    pub fn new(board: &Board, most_in_block: f64) -> Self {
+        let upper = upper_rows(board.bounds(), most_in_block, rayon::current_num_threads());
+        let (upper, lower) = board.bounds().split_at(upper);
+        Self { board: board.clone(), upper: Ranks::new(upper), lower: Ranks::new(lower) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.upper.size(0, usize::MAX)
+    }
+
+    /// The ranks of the prefixes in a layer.
+    pub fn of_layer(&self, a: u64) -> Range<usize> {
+        self.upper.size(0, a as usize - 1)..self.upper.size(0, a as usize)
+    }
+
+    /// The rank of a position's prefix, and its own in that block. Missing rows are zero.
+    pub fn locate(&self, rows: &[u64]) -> (usize, usize) {
+        let (prefix, lower) = rows.split_at(self.upper.rows().min(rows.len()));
+        (self.upper.rank(0, prefix), self.lower.rank(0, lower))
+    }
+
+    /// The rows of a prefix, and the limit of its block.
+    pub fn unrank(&self, rank: usize) -> (Vec<u64>, usize) {
+        let mut prefix = vec![0; self.upper.rows()];
+        self.upper.unrank(0, rank, &mut prefix);
+        let limit = self.lower.top(0, prefix[prefix.len() - 1] as usize);
+        (prefix, limit)
+    }
+
+    /// Has `solve` take each prefix from layer `first` on, after all that it depends on, and say
+    /// how many positions it has found. `finished` hears of each layer as it ends.
+    pub fn run<S: Send>(
+        &self,
+        first: u64,
+        monitor: &dyn Monitor,
+        new_scratch: impl Fn() -> S + Sync,
+        solve: impl Fn(usize, &mut S) -> usize + Sync,
+        mut finished: impl FnMut(u64) -> Result<()>,
+    ) -> Result<()> {
+        let describe = |rank| {
+            let (prefix, limit) = self.unrank(rank);
+            (prefix.iter().sum::<u64>(), self.lower.size(0, limit), rank)
+        };
+        // By cells, and then the largest blocks first, so that the threads end together.
+        let mut order: Vec<_> = (self.of_layer(first).start..self.len()).map(describe).collect();
+        order.sort_unstable_by_key(|&(cells, size, _)| (cells, std::cmp::Reverse(size)));
+        let all: f64 = order.iter().map(|&(_, size, _)| size as f64).sum();
+
+        let scratches: Vec<_> =
+            (0..rayon::current_num_threads()).map(|_| Mutex::new(None)).collect();
+        let solved = AtomicUsize::new(0);
+        let mut unfinished = first;
+        for level in order.chunk_by(|x, y| x.0 == y.0) {
+            let next = AtomicUsize::new(0);
+            scratches.par_iter().with_max_len(1).try_for_each(|scratch| {
+                while let Some(&(_, size, rank)) = level.get(next.fetch_add(1, Relaxed)) {
+                    let found = solve(rank, lock(scratch).get_or_insert_with(&new_scratch));
+                    monitor.check()?;
+                    let done = solved.fetch_add(size, Relaxed) + size;
+                    monitor.advance(done as f64 / all, found as u64);
+                }
+                Result::<()>::Ok(())
+            })?;
+            // The last prefix of a layer has the most cells.
+            while unfinished <= self.board.length()
+                && describe(self.of_layer(unfinished).end - 1).0 <= level[0].0
+            {
+                finished(unfinished)?;
+                unfinished += 1;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,180 @@
+//! Values of Chomp with any number of rows, all kept, at two bytes each.
+//!
+//! The method is that of the engine for many rows. A prefix's bites add the values of earlier
+//! blocks to the summaries of its own, and the block is then solved one row at a time.
+
+use std::sync::OnceLock;
+
+use super::Values;
+use super::summary::Summary;
+use crate::engine::Kernel;
+use crate::engine::isa::{Isa, Task};
+use crate::engine::ranks::Ranks;
+use crate::engine::schedule::{Prefixes, scratch_size, upper_rows};
+use crate::model::{Board, Result, tuples};
+use crate::stream::Monitor;
+use crate::tuning::values::{BLOCK, PIECE};
+
+pub(super) struct ByPrefixes {
+    prefixes: Prefixes,
+    blocks: Vec<OnceLock<Box<[u16]>>>,
+    value: fn(u16) -> u16,
+}
+
+/// For one row of a block: what bites in it reach, and the same joined with the rows above.
+struct Level<S> {
+    table: Vec<S>,
+    merged: Vec<S>,
+}
+
+impl ByPrefixes {
+    pub fn memory<S: Summary>(board: &Board, threads: usize) -> f64 {
+        let bounds = board.bounds();
+        let (upper, lower) = bounds.split_at(upper_rows(bounds, BLOCK, threads));
+        let scratch = scratch_size(lower) * size_of::<S>() as f64;
+        2.0 * tuples(bounds) + 70.0 * tuples(upper) + threads as f64 * scratch
+    }
+
+    pub fn solve<S: Summary>(
+        board: &Board,
+        kernel: Kernel,
+        is_misere: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let prefixes = Prefixes::new(board, BLOCK);
+        let blocks = (0..prefixes.len()).map(|_| OnceLock::new()).collect();
+        let this = Self { prefixes, blocks, value: S::value };
+        let ranks = &this.prefixes.lower;
+        let room = |row| vec![S::EMPTY; ranks.size(row, usize::MAX)];
+        let level = |row| Level { table: room(row + 1), merged: room(row + 1) };
+        let new_scratch = || (room(0), (0..ranks.rows()).map(level).collect::<Vec<_>>());
+        let solve = |rank: usize, (above, levels): &mut (Vec<S>, Vec<Level<S>>)| {
+            let limit = this.bite_prefix(rank, above, kernel);
+            if is_misere && rank == 1 {
+                above[0].add(S::PHANTOM);
+            }
+            let mut stored = vec![0; ranks.size(0, limit)];
+            kernel.call(Solve { ranks, row: 0, limit, above, levels, stored: &mut stored });
+            this.blocks[rank].get_or_init(|| stored.into()).len()
+        };
+        this.prefixes.run(1, monitor, new_scratch, solve, |_| Ok(()))?;
+        Ok(this)
+    }
+
+    /// Sums up in a prefix's block what the bites in the prefix reach. Returns its limit.
+    fn bite_prefix<S: Summary>(&self, rank: usize, block: &mut [S], kernel: Kernel) -> usize {
+        let ranks = &self.prefixes.lower;
+        let (prefix, limit) = self.prefixes.unrank(rank);
+        block[0] = S::EMPTY;
+        let mut targets = Vec::new();
+        for kept in 0..prefix[0] as usize {
+            // Biting the poisoned square leads to the empty prefix, which has no block.
+            self.prefixes.upper.bites_to(0, &prefix, rank, kept, |to| {
+                targets.extend(self.blocks[to].get().map(|stored| &**stored));
+            });
+            if kept < limit {
+                kernel.call(Add { block: &mut block[..ranks.size(0, kept)], targets: &targets });
+                targets.clear();
+                grow(ranks, block, 0, kept);
+            }
+        }
+        kernel.call(Add { block: &mut block[..ranks.size(0, limit)], targets: &targets });
+        limit
+    }
+}
+
+impl Values for ByPrefixes {
+    fn get(&self, rows: &[u64]) -> u32 {
+        let (prefix, rank) = self.prefixes.locate(rows);
+        (self.value)(self.blocks[prefix].get().expect("a position of the board")[rank]).into()
+    }
+}
+
+#[inline(always)]
+fn grow<S: Summary>(ranks: &Ranks, block: &mut [S], row: usize, limit: usize) {
+    for source in ranks.growth(row, limit) {
+        block.copy_within(source.clone(), source.end);
+    }
+}
+
+#[inline(always)]
+fn add<S: Summary>(summaries: &mut [S], stored: &[u16]) {
+    summaries.iter_mut().zip(stored).for_each(|(summary, &stored)| summary.add(stored));
+}
+
+struct Add<'a, S> {
+    block: &'a mut [S],
+    targets: &'a [&'a [u16]],
+}
+
+impl<S: Summary> Task for Add<'_, S> {
+    #[inline(always)]
+    fn run(self, _: impl Isa) {
+        for (index, piece) in self.block.chunks_mut(PIECE).enumerate() {
+            for target in self.targets {
+                add(piece, &target[index * PIECE..]);
+            }
+        }
+    }
+}
+
+/// Fills `stored` for a block, given what the rows above reach.
+struct Solve<'a, S> {
+    ranks: &'a Ranks,
+    row: usize,
+    limit: usize,
+    above: &'a [S],
+    levels: &'a mut [Level<S>],
+    stored: &'a mut [u16],
+}
+
+impl<S: Summary> Task for Solve<'_, S> {
+    #[inline(always)]
+    fn run(self, isa: impl Isa) {
+        let Self { ranks, row, limit, above, levels, stored } = self;
+        let top = ranks.top(row, limit);
+        if is_chain(ranks, row, top) {
+            return solve_chain(above.iter().copied(), stored);
+        }
+        let (Level { table, merged }, deeper) =
+            levels.split_first_mut().expect("a level for each row");
+        table[0] = S::EMPTY;
+        for (length, ends) in ranks.starts(row)[..top + 2].windows(2).enumerate() {
+            let stored = &mut stored[ends[0]..ends[1]];
+            let joined =
+                above[ends[0]..ends[1]].iter().zip(&*table).map(|(&above, &own)| above.join(own));
+            if is_chain(ranks, row + 1, length) {
+                solve_chain(joined, stored);
+            } else {
+                merged.iter_mut().zip(joined).for_each(|(merged, joined)| *merged = joined);
+                isa.call(Solve {
+                    ranks,
+                    row: row + 1,
+                    limit: length,
+                    above: merged,
+                    levels: deeper,
+                    stored,
+                });
+            }
+            if length < top {
+                add(table, stored);
+                grow(ranks, table, row + 1, length);
+            }
+        }
+    }
+}
+
+/// Whether a block is one row or one column, in which each choice has a move to every earlier one.
+#[inline(always)]
+fn is_chain(ranks: &Ranks, row: usize, limit: usize) -> bool {
+    limit <= 1 || row + 1 >= ranks.rows()
+}
+
+#[inline(always)]
+fn solve_chain<S: Summary>(above: impl Iterator<Item = S>, stored: &mut [u16]) {
+    let mut earlier = S::EMPTY;
+    for (stored, above) in stored.iter_mut().zip(above) {
+        *stored = above.join(earlier).conclude();
+        earlier.add(*stored);
+    }
+}
