@@ -28,7 +28,7 @@
 //! beyond any table, see [`closed_form`].
 //!
 //! Each command of the `chomptab` program is a function here: [`solve`], [`count`], [`census`],
-//! [`info`], [`export`], [`query`], [`verify`], [`openings`], [`periods`], [`oeis`], [`claims`] and
+//! [`info`], [`export`], [`query`], [`verify`], [`openings`], [`periods`], [`values`], [`oeis`], [`claims`] and
 //! `analyze`. Unlike a bare [`Solver`], these refuse a job that would not fit, and take [`Options`]
 //! with a [`Watch`] for progress and cancelling. `examples/tour.rs` uses several.
 //!
@@ -70,6 +70,7 @@ pub use check::Fault;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use engine::values::Measure;
 pub use engine::{Engine, Kernel, Retrograde, Solver};
 pub use exchange::read::Place;
 pub use model::{

@@ -70,23 +70,18 @@ impl Game for MovesOnly {
     fn has_empty_position(&self) -> bool {
         self.0.has_empty_position()
     }
+
+    fn is_misere(&self) -> bool {
+        self.0.is_misere()
+    }
 }
 
 #[test]
 fn every_game_follows_its_rules_by_striking_and_by_probing() {
     let mut random = fastrand::Rng::with_seed(1907);
-    for trial in 0..180 {
-        let (rows, mut coin) = (random.usize(1..=8), random.fork());
-        let sizes: Vec<u64> = (1..=rows as u64)
-            .filter(|_| coin.bool())
-            .chain([random.u64(1..=rows as u64)])
-            .collect();
-        let (game, rows) = match trial % 6 {
-            0 => ("chomp".into(), rows),
-            1 => (format!("wythoff:{}", random.u64(..40)), 2),
-            2 => (format!("slow-nim:{}", common::commas(&sizes)), rows),
-            version => (format!("oooooob:{}", ["a", "b", "c"][version - 3]), rows),
-        };
+    for trial in 0..240 {
+        let (game, rows) = plain::random_game(&mut random, trial);
+        let game = if trial >= 180 { format!("misere {game}") } else { game };
         let bounds = plain::random_board(&mut random, rows);
         let expected = Vec::from_iter(plain::solve(&game, &bounds));
         on_threads(THREADS[random.usize(..3)], || {

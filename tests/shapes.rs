@@ -125,7 +125,14 @@ fn the_closed_forms_of_chomp_hold() {
         assert!(claim["holds"] == true && claim["checked"].as_u64() > Some(70), "{claim}");
         claim["name"].as_str().unwrap()
     });
-    assert!(names.eq(["two-rows", "two-columns", "hooks", "squares"]));
+    assert!(names.eq([
+        "two-rows",
+        "two-columns",
+        "hooks",
+        "squares",
+        "two-row-values",
+        "hook-values"
+    ]));
 }
 
 #[test]

@@ -29,6 +29,9 @@ impl Claims {
             let objects: Vec<_> = findings.iter().map(Finding::to_json).collect();
             return session.print(format_args!("[{}]", objects.join(",")));
         }
+        if findings.is_empty() {
+            super::note(format_args!("no claim is known about {}", source.game()));
+        }
         findings.iter().try_for_each(|finding| session.print(finding))
     }
 }

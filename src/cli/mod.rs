@@ -14,6 +14,7 @@ mod process;
 mod progress;
 mod query;
 mod solve;
+mod values;
 mod verify;
 
 use std::fmt::Display;
@@ -46,6 +47,7 @@ enum Command {
     Layers(census::Census),
     Info(info::Info),
     Export(export::Export),
+    Values(values::Values),
     Oeis(oeis::Oeis),
     Query(query::Query),
     Verify(verify::Verify),
@@ -88,7 +90,8 @@ fn run(command: Command, common: &Common) -> Result<bool> {
         Command::Layers(command) => command.run(session)?,
         Command::Info(command) => command.run(session)?,
         Command::Export(command) => command.run(session)?,
-        Command::Oeis(command) => command.run(session)?,
+        Command::Values(command) => command.run(session)?,
+        Command::Oeis(command) => return command.run(session),
         Command::Query(command) => return command.run(session),
         Command::Verify(command) => return command.run(session),
         Command::Openings(command) => command.run(session)?,
@@ -120,6 +123,14 @@ impl Session {
 
     fn showing<T>(&self, may_draw: bool, work: impl FnOnce() -> T) -> T {
         if self.quiet { work() } else { progress::showing(&self.options.watch, may_draw, work) }
+    }
+
+    /// A verdict against a file stands even if nobody reads it.
+    fn print_verdict(&self, verdict: impl Display, is_right: bool) -> Result<bool> {
+        match self.print(verdict) {
+            Err(_) if !is_right => Ok(false),
+            printed => printed.map(|()| is_right),
+        }
     }
 
     fn print(&self, text: impl Display) -> Result<()> {

@@ -1,29 +1,55 @@
+use std::path::PathBuf;
+
 use super::Session;
-use crate::{Extent, Result, Sequence, parse_number};
+use crate::{Extent, Output, Result, Sequence, parse_number};
 
 /// Regenerate an OEIS sequence as a b-file, or list those known
 #[derive(clap::Args)]
 pub(super) struct Oeis {
     /// Such as A395126
     id: Option<String>,
-    /// Print this many terms [default: 100]
+    /// Print this many terms [default: 100, or fewer of the slowest sequences]
     #[arg(long, value_name = "T", value_parser = parse_number, requires = "id")]
     terms: Option<u64>,
     /// Print every term that this board settles; a bare number has the sequence's own rows
     #[arg(long, conflicts_with = "terms", requires = "id")]
     board: Option<String>,
+    /// Compare this b-file with the sequence, and name the first wrong term
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["terms", "board", "output"], requires = "id")]
+    check: Option<PathBuf>,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE", requires = "id")]
+    output: Option<PathBuf>,
+    /// Replace FILE if it exists
+    #[arg(long)]
+    force: bool,
 }
 
 impl Oeis {
-    pub fn run(self, session: &Session) -> Result<()> {
+    pub fn run(self, session: &Session) -> Result<bool> {
         let Some(id) = &self.id else {
-            return Sequence::all().iter().try_for_each(|sequence| session.print(sequence));
+            Sequence::all().iter().try_for_each(|sequence| session.print(sequence))?;
+            return Ok(true);
         };
         let sequence = Sequence::find(id)?;
+        if let Some(file) = &self.check {
+            let found = session.work(|options| crate::check_b_file(sequence, file, options))?;
+            return session.print_verdict(&found, found.first_wrong.is_none());
+        }
         let extent = match &self.board {
             Some(text) => Extent::Board(sequence.parse_board(text)?),
-            None => Extent::Terms(self.terms.unwrap_or(100)),
+            None => Extent::Terms(self.terms.unwrap_or(sequence.usual_terms())),
         };
-        session.stream(|options, out| crate::write_b_file(sequence, &extent, options, out))
+        let write =
+            |options: &_, out: &mut Output| crate::write_b_file(sequence, &extent, options, out);
+        match &self.output {
+            Some(path) => {
+                let mut out = Output::create(path, self.force)?;
+                session.work(|options| write(options, &mut out))?;
+                out.finish()?;
+            }
+            None => session.stream(write)?,
+        }
+        Ok(true)
     }
 }

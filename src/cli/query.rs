@@ -14,6 +14,15 @@ pub(super) struct Query {
     /// Answer from this table, and solve nothing
     #[arg(long, value_name = "FILE")]
     table: Option<PathBuf>,
+    /// Add the Grundy value
+    #[arg(long)]
+    grundy: bool,
+    /// Add the remoteness, and a line of best play
+    #[arg(long)]
+    remoteness: bool,
+    /// Play the positions side by side, a move being in any one of them
+    #[arg(long, requires = "positions", conflicts_with = "remoteness")]
+    sum: bool,
     /// Print JSON Lines
     #[arg(long)]
     json: bool,
@@ -23,7 +32,20 @@ impl Query {
     pub fn run(self, session: &Session) -> Result<bool> {
         let table = self.table.as_ref().map(|path| crate::open_table(path, &session.options));
         let table = table.transpose()?;
-        let how = crate::Query { table: table.as_ref() };
+        let how = crate::Query {
+            table: table.as_ref(),
+            grundy: self.grundy,
+            remoteness: self.remoteness,
+        };
+        if self.sum {
+            let game = how.game(&session.options)?;
+            let parsed = self.positions.iter().map(|text| game.parse_position(text));
+            let positions = parsed.collect::<Result<Vec<_>>>()?;
+            let sum = session.work(|options| crate::query_sum(&positions, &how, options))?;
+            return session
+                .print(if self.json { sum.to_json() } else { sum.to_string() })
+                .map(|()| true);
+        }
         let mut all_well = true;
         let mut refuse = |out: &mut Output, place: &dyn Display, error: &Error| {
             out.flush()?;

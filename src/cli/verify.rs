@@ -21,10 +21,6 @@ impl Verify {
         let how = crate::Verify { board: self.board, by_moves: self.by_moves };
         let found = session.work(|options| crate::verify(&self.file, &how, options))?;
         found.notes.iter().for_each(note);
-        // The verdict stands even if nobody reads it.
-        match session.print(&found) {
-            Err(_) if !found.is_right() => Ok(false),
-            printed => printed.map(|()| found.is_right()),
-        }
+        session.print_verdict(&found, found.is_right())
     }
 }

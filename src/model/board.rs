@@ -114,12 +114,24 @@ impl Board {
 
     /// Visits every position with first row `a`, in lexicographic order.
     pub(crate) fn each_in_layer(&self, a: u64, mut visit: impl FnMut(&[u64])) {
+        let Ok(()) = self.try_each_in_layer(a, |rows| {
+            visit(rows);
+            Ok::<_, std::convert::Infallible>(())
+        });
+    }
+
+    /// The same, until `visit` fails.
+    pub(crate) fn try_each_in_layer<E>(
+        &self,
+        a: u64,
+        mut visit: impl FnMut(&[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
         let rows = &mut vec![0; self.rows()][..];
         rows[0] = a;
         loop {
-            visit(rows);
+            visit(rows)?;
             let can_grow = |&row: &usize| rows[row] < rows[row - 1].min(self.0[row]);
-            let Some(row) = (1..rows.len()).rfind(can_grow) else { return };
+            let Some(row) = (1..rows.len()).rfind(can_grow) else { return Ok(()) };
             rows[row] += 1;
             rows[row + 1..].fill(0);
         }

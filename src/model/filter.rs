@@ -8,20 +8,32 @@ use crate::model::{Board, Result, invalid, parse_number, quote, row_name};
 const ANY: RangeInclusive<u64> = 0..=u64::MAX;
 
 #[derive(Clone)]
-pub(crate) struct Filter(Vec<RangeInclusive<u64>>);
+pub(crate) struct Filter {
+    /// Of the rows, and then of any further columns.
+    names: Vec<String>,
+    ranges: Vec<RangeInclusive<u64>>,
+}
 
 impl Filter {
     /// Reads conditions such as `a=10..20`, `d=0`, `c=5..` or `b=..9`. All of them must hold.
     pub fn parse(conditions: &[String], rows: usize) -> Result<Self> {
-        let mut ranges = vec![ANY; rows];
+        Self::parse_with(conditions, rows, &[])
+    }
+
+    /// The same where more columns follow the rows.
+    pub fn parse_with(conditions: &[String], rows: usize, more: &[&str]) -> Result<Self> {
+        let names: Vec<_> =
+            (0..rows).map(row_name).chain(more.iter().map(|&name| name.into())).collect();
+        let mut ranges = vec![ANY; names.len()];
         for condition in conditions.iter().flat_map(|list| list.split(',')) {
             let (name, range) = condition.split_once('=').unwrap_or_default();
-            let is_named = |&row: &usize| name.trim().eq_ignore_ascii_case(&row_name(row));
-            let Some(row) = (0..rows).find(is_named) else {
+            let Some(row) = names.iter().position(|known| name.trim().eq_ignore_ascii_case(known))
+            else {
                 invalid!(
-                    "the condition {}: write a row from a to {}, then a value or a range, as in a=10..20,b=0",
+                    "the condition {}: write a row from a to {}{}, then a value or a range, as in a=10..20,b=0",
                     quote(condition),
-                    row_name(rows - 1)
+                    row_name(rows - 1),
+                    more.iter().map(|name| format!(" or {name}")).collect::<String>()
                 );
             };
             let bound = |text: &str, open| {
@@ -41,36 +53,37 @@ impl Filter {
             }
             ranges[row] = low.max(*ranges[row].start())..=high.min(*ranges[row].end());
         }
-        Ok(Self(ranges))
+        Ok(Self { names, ranges })
     }
 
     pub fn layers(&self) -> RangeInclusive<u64> {
-        self.0[0].clone()
+        self.ranges[0].clone()
     }
 
     /// The least part of `board` that holds everything which passes.
     pub fn narrow(&self, board: &Board) -> Board {
-        let bounds = board.bounds().iter().zip(&self.0).scan(u64::MAX, |above, (&bound, range)| {
-            *above = bound.min(*range.end()).min(*above);
-            Some(*above)
-        });
-        Board::new(&bounds.collect::<Vec<_>>()).unwrap_or_else(|_| board.clipped(1))
+        let bounds =
+            board.bounds().iter().zip(&self.ranges).scan(u64::MAX, |above, (&bound, range)| {
+                *above = bound.min(*range.end()).min(*above);
+                Some(*above)
+            });
+        Board::of_any_shape(&bounds.collect::<Vec<_>>()).unwrap_or_else(|_| board.clipped(1))
     }
 
     pub fn is_everything(&self) -> bool {
-        self.0.iter().all(|range| *range == ANY)
+        self.ranges.iter().all(|range| *range == ANY)
     }
 
     pub fn passes(&self, rows: impl IntoIterator<Item = u64>) -> bool {
-        rows.into_iter().zip(&self.0).all(|(length, range)| range.contains(&length))
+        rows.into_iter().zip(&self.ranges).all(|(length, range)| range.contains(&length))
     }
 }
 
 impl fmt::Display for Filter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let conditions = self.0.iter().enumerate().filter(|(_, range)| **range != ANY);
+        let conditions = self.ranges.iter().enumerate().filter(|(_, range)| **range != ANY);
         let conditions = conditions
-            .map(|(row, range)| format!("{}={}..{}", row_name(row), range.start(), range.end()));
+            .map(|(row, range)| format!("{}={}..{}", self.names[row], range.start(), range.end()));
         f.write_str(&conditions.collect::<Vec<_>>().join(","))
     }
 }

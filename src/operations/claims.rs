@@ -1,9 +1,11 @@
 //! Testing a game's published formulas and conjectures.
 
 use super::{Options, Source};
+use crate::engine::Estimate;
+use crate::engine::values::{Keep, Values};
 use crate::model::{Board, Result};
 use crate::stream::Solved;
-use crate::study::claims::Finding;
+use crate::study::claims::{Finding, Subject};
 
 /// What [`claims`] is to test. Start from [`Claims::default`].
 #[derive(Clone, Debug)]
@@ -28,21 +30,47 @@ impl Default for Claims {
 pub fn claims(source: &Source, what: &Claims, options: &Options) -> Result<Vec<Finding>> {
     let game = source.game();
     let mut findings = Vec::new();
-    let mut latest: Option<(Board, Solved)> = None;
+    // Most claims share their board and subjects with the one before.
+    let mut known: Option<(Board, Vec<Subject>, Truths)> = None;
     for claim in crate::study::claims::claims(game, &source.board, what.second_hand) {
         let part = claim.part.as_ref().unwrap_or(&source.board);
-        latest.take_if(|(board, _)| board != part);
-        let (_, solved) = match &mut latest {
-            Some(latest) => latest,
-            none => {
-                let layers = source.layers_of(part, 0, options, |job| {
-                    Solved::memory(job.positions, job.board().length())
-                })?;
-                none.insert((part.clone(), Solved::gather(&layers, part)?))
-            }
+        known.take_if(|(board, subjects, _)| board != part || *subjects != claim.subjects);
+        let (_, _, truths) = match &mut known {
+            Some(known) => known,
+            none => none.insert((
+                part.clone(),
+                claim.subjects.clone(),
+                solve(source, part, &claim.subjects, options)?,
+            )),
         };
-        let monitor = options.watch.begin();
-        findings.push(claim.test(part, game.first_layer(), solved, what.limit, monitor)?);
+        let truths: Vec<_> = truths.iter().map(|truth| &**truth).collect();
+        findings.push(claim.test(
+            part,
+            game.first_layer(),
+            &truths,
+            what.limit,
+            options.watch.begin(),
+        )?);
     }
     Ok(findings)
+}
+
+type Truths = Vec<Box<dyn Values>>;
+
+/// The truth about each subject, or with none about the source's own outcomes.
+fn solve(source: &Source, part: &Board, subjects: &[Subject], options: &Options) -> Result<Truths> {
+    let outcomes = |source: &Source| -> Result<Box<dyn Values>> {
+        let memory = |job: &Estimate| Solved::memory(job.positions, job.board().length());
+        Ok(Box::new(Solved::gather(&source.layers_of(part, 0, options, memory)?, part)?))
+    };
+    if subjects.is_empty() {
+        return Ok(vec![outcomes(source)?]);
+    }
+    let truth = |Subject { game, measure }: &Subject| match *measure {
+        Some(measure) => {
+            options.valuer(game, part, measure, Keep::All, 0.0)?.solve(options.watch.begin())
+        }
+        None => outcomes(&Source::new(game.clone(), part.clone())),
+    };
+    subjects.iter().map(truth).collect()
 }

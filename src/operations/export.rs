@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::options::check;
 use super::{Options, Source};
 use crate::engine::Estimate;
 use crate::exchange::write::write_csv;
-use crate::model::{Board, Filter, Result, Ruleset, invalid, printable};
+use crate::model::{Board, Filter, Result, Ruleset, invalid};
 use crate::stream::Stream;
 use crate::system::{Output, content_extension};
 
@@ -76,18 +77,13 @@ pub fn export_file(
     path: impl AsRef<Path>,
 ) -> Result<()> {
     let path = path.as_ref();
-    // Comparing two files opens them, which on a pipe would wait for the other end.
-    if let Some(table) = source.table.as_ref().filter(|_| path.is_file())
-        && same_file::is_same_file(table.path(), path).unwrap_or(false)
-    {
-        invalid!("{} is the table being exported; choose another name", printable(path));
-    }
+    source.expect_other_file(path)?;
     let job = Job::new(source, what, Format::of_name(path), options)?;
     let mut out = Output::create(path, what.overwrite)?;
     // How much a filter lets through is unknown, and no reason to refuse.
     if out.is_plain_file() && job.filter.is_everything() {
         let size = |estimate: &Estimate| job.format.width(estimate.board()) * estimate.positions;
-        options.check_disk(path, 0, &source.solver(&source.board, options)?, size)?;
+        check(options.disk(path, 0), &source.solver(&source.board, options)?, size)?;
     }
     job.write(&mut out)?;
     out.finish()

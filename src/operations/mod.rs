@@ -3,6 +3,7 @@
 
 #[cfg(feature = "report")]
 mod analyze;
+mod b_file;
 mod claims;
 mod export;
 mod info;
@@ -13,18 +14,23 @@ mod query;
 mod solve;
 mod source;
 mod survey;
+mod values;
 mod verify;
 
 #[cfg(feature = "report")]
 pub use analyze::{Analysis, analyze};
+pub use b_file::{BFileCheck, WrongTerm, check_b_file};
 pub use claims::{Claims, claims};
 pub use export::{Export, Format, export, export_file};
 pub use info::{Info, info};
 pub use oeis::{Extent, oeis, write_b_file};
 pub use openings::{Opening, Rectangles, openings};
 pub use options::Options;
-pub use query::{Evaluation, Move, Query, Reply, query, query_list};
+pub use query::{Evaluation, Move, Query, Reply, Sum, query, query_list, query_sum};
 pub use solve::{Solve, Summary, solve};
 pub use source::{Source, layers, open_table};
 pub use survey::{census, count, periods};
+pub use values::{
+    RectangleValue, Valuation, Values, each_value, rectangle_values, values, values_file,
+};
 pub use verify::{Verdict, Verification, Verify, verify, verify_reader};

@@ -2,10 +2,11 @@
 
 use std::io::Write;
 
-use super::{Options, Source};
+use super::{Options, Source, Values, each_value, rectangle_values};
+use crate::engine::partitions::{MOST_SQUARES, Partitions};
 use crate::model::{Board, Error, Packing, Result, Ruleset, grouped, invalid, parse_number};
 use crate::stream::or_stopped;
-use crate::study::oeis::{Sequence, TakeTerms};
+use crate::study::oeis::{Method, Sequence, TakeTerms};
 
 /// How much of a sequence is wanted.
 #[derive(Clone, Debug)]
@@ -13,7 +14,7 @@ use crate::study::oeis::{Sequence, TakeTerms};
 pub enum Extent {
     /// So many terms, solving as far as they need.
     Terms(u64),
-    /// Every term that a full board with the sequence's rows settles.
+    /// Every term that a full board with the sequence's rows, or else a square one, settles.
     Board(Board),
 }
 
@@ -24,7 +25,7 @@ impl Sequence {
     /// If it is no board.
     pub fn parse_board(&self, text: &str) -> Result<Board> {
         match parse_number(text) {
-            Ok(length) => Board::rectangle(self.rows, length),
+            Ok(length) => Board::rectangle(self.rows().unwrap_or(length as usize), length),
             Err(_) => Ruleset::Chomp.parse_board(text),
         }
     }
@@ -67,43 +68,40 @@ pub fn write_b_file(
     })
 }
 
-fn generate(
+pub(super) fn generate(
     sequence: &Sequence,
     extent: &Extent,
     options: &Options,
     take: &mut TakeTerms<'_>,
 ) -> Result<()> {
-    let (id, rows) = (sequence.id(), sequence.rows);
-    options.expect_game(&Ruleset::Chomp, id)?;
-    let solve = |board: Board, take: &mut TakeTerms<'_>| {
-        let source = Source::new(Ruleset::Chomp, board);
-        sequence.terms_of(&source.layers(options, |job| job.layers_in_flight(16.0))?, take)
-    };
+    options.expect_game(&sequence.game(), sequence.id())?;
     let wanted = match *extent {
         Extent::Terms(0) => invalid!("the number of terms is zero; ask for at least 1"),
         Extent::Terms(wanted) => wanted,
-        Extent::Board(ref board) if board.rows() == rows && board.is_full() => {
-            return solve(board.clone(), take);
-        }
         Extent::Board(ref board) => {
-            invalid!("{id} needs a full board of {rows} rows, such as {rows}x{}", board.length())
+            let (id, length) = (sequence.id(), board.length());
+            let rows = sequence.rows().unwrap_or(length as usize);
+            if board.rows() != rows || !board.is_full() {
+                invalid!("{id} needs a full board of {rows} rows, such as {rows}x{length}");
+            }
+            return up_to(length, sequence, options, take);
         }
     };
-    // The first length nearly always suffices; a larger board repeats the terms so far.
-    let mut length = sequence.length_for(wanted);
+    // The first size nearly always suffices; a larger one repeats the terms so far.
+    let mut size = sequence.size_for(wanted);
     let mut given = 0;
     while given < wanted {
-        let longest = Packing::fields(rows).longest();
-        if length > longest {
+        let most = sequence.rows().map_or(MOST_SQUARES, |rows| Packing::fields(rows).longest());
+        if size > most {
             return Err(Error::TooLarge(format!(
-                "{} terms of {id} need an estimated board of {rows}x{length}, past the limit of \
-                 {} for a row; ask for fewer",
+                "{} terms of {} need rows of an estimated {size}, past the limit of {}; ask for fewer",
                 grouped(wanted),
-                grouped(longest)
+                sequence.id(),
+                grouped(most)
             )));
         }
         let mut seen = 0;
-        or_stopped(solve(Board::rectangle(rows, length)?, &mut |terms| {
+        or_stopped(up_to(size, sequence, options, &mut |terms| {
             let place = |count: u64| count.saturating_sub(seen).min(terms.len() as u64) as usize;
             let fresh = &terms[place(given)..place(wanted)];
             seen += terms.len() as u64;
@@ -111,7 +109,53 @@ fn generate(
             take(fresh)?;
             if given < wanted { Ok(()) } else { Err(Error::Stopped) }
         }))?;
-        length += length / 4;
+        size += size.div_ceil(4);
     }
     Ok(())
+}
+
+/// Gives `take` all the terms that a size settles.
+fn up_to(
+    size: u64,
+    sequence: &Sequence,
+    options: &Options,
+    take: &mut TakeTerms<'_>,
+) -> Result<()> {
+    let rows = sequence.rows().unwrap_or(size as usize);
+    let source = Source::new(sequence.game(), Board::of_any_shape(&vec![size; rows])?);
+    let partitions = |bytes_each: f64| {
+        let partitions = Partitions::new(size);
+        let job = format!("solving the positions with up to {size} squares");
+        options.memory().check_job(&job, bytes_each * partitions.total()).map(|()| partitions)
+    };
+    match sequence.method {
+        Method::Layers(_, terms) => {
+            terms.of(&source.layers(options, |job| job.layers_in_flight(16.0))?, take)
+        }
+        Method::Rectangles(rows) => {
+            let mut values = rectangle_values(&source, options)?;
+            values.retain(|value| value.rows == rows.unwrap_or(value.columns as usize));
+            take(&Vec::from_iter(values.iter().map(|value| value.grundy.into())))
+        }
+        Method::Losing => {
+            let partitions = partitions(0.14)?;
+            take(&[0])?;
+            partitions.outcomes(options.watch.begin(), |losing, _| take(&[losing]))
+        }
+        Method::WinningMoves => {
+            partitions(0.14)?.outcomes(options.watch.begin(), |_, wins| take(&[wins]))
+        }
+        Method::ValueCounts => partitions(1.0)?.values(options.watch.begin(), take),
+        Method::Wythoff => {
+            let mut by_piles = Vec::new();
+            each_value(&source, &Values::default(), options, |line| {
+                by_piles.push(line[2]);
+                Ok(())
+            })?;
+            let value =
+                |x: u64, y: u64| by_piles[(x.max(y) * (x.max(y) + 1) / 2 + x.min(y)) as usize];
+            (0..=size)
+                .try_for_each(|sum| take(&Vec::from_iter((0..=sum).map(|x| value(x, sum - x)))))
+        }
+    }
 }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use crate::engine::values::{Keep, Measure, Valuer};
 use crate::engine::{Engine, Estimate, Kernel, Lists, Solver};
-use crate::model::{Board, Result, Ruleset};
+use crate::model::{Board, Result, Ruleset, tuples};
 use crate::stream::Watch;
 use crate::system::Room;
 
@@ -66,6 +67,24 @@ impl Options {
         solver.lists(self.watch.begin())
     }
 
+    /// An engine for values, if it fits in memory beside `extra` bytes for each position.
+    pub(super) fn valuer(
+        &self,
+        game: &Ruleset,
+        board: &Board,
+        measure: Measure,
+        keep: Keep,
+        extra: f64,
+    ) -> Result<Valuer> {
+        let solver = self.solver(game, board.clone())?;
+        let on = |board: &Board| solver.on(board.clone()).valuer(measure, keep);
+        on(board).check_shape()?;
+        let need =
+            |board: &Board, threads| on(board).memory(threads) + extra * tuples(board.bounds());
+        self.memory().check(board, need)?;
+        Ok(on(board))
+    }
+
     pub(super) fn memory(&self) -> Room {
         if self.ignore_limits { Room::UNLIMITED } else { Room::memory() }
     }
@@ -79,19 +98,9 @@ impl Options {
         check(self.memory(), solver, |job| job.memory() + extra(job))
     }
 
-    /// Refuses a `file` that would not fit on its disk, where it has `reused` bytes already.
-    pub(super) fn check_disk(
-        &self,
-        file: &Path,
-        reused: u64,
-        solver: &Solver,
-        size: impl Fn(&Estimate) -> f64,
-    ) -> Result<()> {
-        check(
-            if self.ignore_limits { Room::UNLIMITED } else { Room::disk(file, reused) },
-            solver,
-            size,
-        )
+    /// The room for `file`, which has `reused` bytes already.
+    pub(super) fn disk(&self, file: &Path, reused: u64) -> Room {
+        if self.ignore_limits { Room::UNLIMITED } else { Room::disk(file, reused) }
     }
 }
 

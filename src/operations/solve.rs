@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::Options;
+use super::options::check;
 use crate::engine::Solver;
 use crate::model::{Board, Error, Result, bytes, grouped, printable};
 use crate::stream::{FromFn, Layers, Sink, Stream, Watch};
@@ -59,7 +60,7 @@ pub fn solve(board: &Board, how: &Solve, options: &Options) -> Result<Summary> {
         LAYER_OVERHEAD * job.board().length() as f64
             + job.layers_in_flight(if how.resume { 3.0 } else { 1.3 })
     })?;
-    options.check_disk(&path, size_of(&partial_path(&path)), &solver, |job| {
+    check(options.disk(&path, size_of(&partial_path(&path))), &solver, |job| {
         1.3 * job.positions + LAYER_OVERHEAD * job.board().length() as f64
     })?;
     let leave = Leave { overwrite: how.overwrite, resume: how.resume };

@@ -79,6 +79,17 @@ impl Source {
         Ok(())
     }
 
+    /// Refuses to write over this source's own table.
+    pub(super) fn expect_other_file(&self, path: &Path) -> Result<()> {
+        // Comparing two files opens them, which on a pipe would wait for the other end.
+        if let Some(table) = self.table.as_ref().filter(|_| path.is_file())
+            && same_file::is_same_file(table.path(), path).unwrap_or(false)
+        {
+            invalid!("{} is the table being exported; choose another name", printable(path));
+        }
+        Ok(())
+    }
+
     /// The engine that would solve `board`, a part of this one's.
     pub(super) fn solver(&self, board: &Board, options: &Options) -> Result<Solver> {
         self.game.check_packing(board)?;

@@ -1,6 +1,6 @@
-//! The OEIS sequences that come from Chomp's P-positions.
+//! The OEIS sequences that can be regenerated, and the terms of those that come from layers.
 
-use crate::model::{Result, invalid, quote};
+use crate::model::{Result, Ruleset, invalid, quote};
 use crate::stream::{Layer, Layers, Stream};
 
 /// An entry of the On-Line Encyclopedia of Integer Sequences that can be regenerated. It displays
@@ -8,14 +8,29 @@ use crate::stream::{Layer, Layers, Stream};
 #[derive(Debug)]
 pub struct Sequence {
     id: &'static str,
-    pub(crate) rows: usize,
     offset: u64,
     meaning: &'static str,
-    terms: Terms,
+    pub(crate) method: Method,
 }
 
-#[derive(Debug)]
-enum Terms {
+/// Where a sequence's terms come from. Each has a *size*, up to which it solves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Method {
+    /// The P-positions of Chomp with so many rows.
+    Layers(usize, Terms),
+    /// The values of Chomp's rectangles with so many rows, or else of its squares.
+    Rectangles(Option<usize>),
+    /// All positions of Chomp with n squares: those that are P, their winning moves, or how many
+    /// have each value.
+    Losing,
+    WinningMoves,
+    ValueCounts,
+    /// The values of Wythoff's game, by antidiagonals.
+    Wythoff,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Terms {
     /// The last row of every P-position.
     LastRows,
     /// How many P-positions have a <= n.
@@ -31,7 +46,7 @@ enum Terms {
     PByR,
 }
 
-static SEQUENCES: [Sequence; 10] = {
+static SEQUENCES: [Sequence; 16] = {
     const fn entry(
         id: &'static str,
         rows: usize,
@@ -39,7 +54,15 @@ static SEQUENCES: [Sequence; 10] = {
         terms: Terms,
         meaning: &'static str,
     ) -> Sequence {
-        Sequence { id, rows, offset, meaning, terms }
+        other(id, offset, Method::Layers(rows, terms), meaning)
+    }
+    const fn other(
+        id: &'static str,
+        offset: u64,
+        method: Method,
+        meaning: &'static str,
+    ) -> Sequence {
+        Sequence { id, offset, meaning, method }
     }
     use Terms::*;
     [
@@ -59,6 +82,27 @@ static SEQUENCES: [Sequence; 10] = {
         entry("A152004", 4, 1, P { full_rows: 2 }, "p of the P-positions (p,p,r,r)"),
         entry("A389258", 4, 1, R { full_rows: 2 }, "r of the P-positions (p,p,r,r), in order of p"),
         entry("A395126", 4, 1, LastRows, "d of the P-positions (a,b,c,d), in lexicographic order"),
+        other(
+            "A004481",
+            0,
+            Method::Wythoff,
+            "the Grundy values of Wythoff's game, by antidiagonals",
+        ),
+        other("A069001", 1, Method::Rectangles(Some(3)), "the Grundy value of 3 x n"),
+        other("A112470", 0, Method::Losing, "the number of P-positions with n squares"),
+        other("A225366", 1, Method::Rectangles(None), "the Grundy value of n x n"),
+        other(
+            "A284686",
+            1,
+            Method::WinningMoves,
+            "the winning moves, summed over the positions with n squares",
+        ),
+        other(
+            "A401278",
+            1,
+            Method::ValueCounts,
+            "by rows: the positions with n squares and Grundy value k < n",
+        ),
     ]
 };
 
@@ -97,11 +141,42 @@ impl Sequence {
         }
     }
 
-    /// About the length of the board that has `terms` terms, from rates observed on the solved
-    /// boards. It errs high, and may exceed what a row can hold.
-    pub(crate) fn length_for(&self, terms: u64) -> u64 {
+    /// How many terms to give when no number is asked for: 100, unless that would take long.
+    pub fn usual_terms(&self) -> u64 {
+        match self.method {
+            Method::Rectangles(None) => 14,
+            Method::Losing | Method::WinningMoves => 70,
+            _ => 100,
+        }
+    }
+
+    pub(crate) fn game(&self) -> Ruleset {
+        if let Method::Wythoff = self.method { Ruleset::Wythoff(0) } else { Ruleset::Chomp }
+    }
+
+    /// The rows of the board that has a size, unless that is a square.
+    pub(crate) fn rows(&self) -> Option<usize> {
+        match self.method {
+            Method::Layers(rows, _) => Some(rows),
+            Method::Rectangles(rows) => rows,
+            Method::Wythoff => Some(2),
+            _ => None,
+        }
+    }
+
+    /// The size that has `terms` terms. For layers it is from rates observed on the solved boards,
+    /// and errs high.
+    pub(crate) fn size_for(&self, terms: u64) -> u64 {
+        let triangle = (((8 * u128::from(terms) - 7).isqrt() as u64) - 1) / 2 + 1;
+        let (kind, rows) = match self.method {
+            Method::Layers(rows, kind) => (kind, rows),
+            Method::Rectangles(_) | Method::WinningMoves => return terms,
+            Method::Losing => return (terms - 1).max(1),
+            Method::ValueCounts => return triangle,
+            Method::Wythoff => return (triangle - 1).max(1),
+        };
         let terms = terms as f64;
-        let length = match (&self.terms, self.rows) {
+        let length = match (kind, rows) {
             (Terms::Counts, _) => terms - 12.0,
             (Terms::LastRows, _) => (terms / 0.034).cbrt(),
             (Terms::PByR, _) => 1.72 * terms,
@@ -112,23 +187,26 @@ impl Sequence {
         };
         (length + 12.0) as u64
     }
+}
 
+impl Terms {
     /// The terms that one layer gives, each with its r.
-    fn in_layer(&self, layer: Layer<'_>) -> Vec<(u64, u64)> {
+    fn in_layer(self, layer: Layer<'_>) -> Vec<(u64, u64)> {
+        let all_rows = layer.packing.rows();
         let with = |full_rows: usize| {
             let is_p = move |&r: &u64| {
                 let rows: Vec<_> =
-                    (0..self.rows).map(|row| if row < full_rows { layer.a } else { r }).collect();
+                    (0..all_rows).map(|row| if row < full_rows { layer.a } else { r }).collect();
                 layer.contains(&rows)
             };
             (0..layer.a).filter(is_p)
         };
-        match self.terms {
+        match self {
             Terms::Counts => vec![(layer.positions.len() as u64, 0)],
             Terms::LastRows => layer
                 .positions
                 .iter()
-                .map(|&position| (layer.packing.row(position, self.rows - 1), 0))
+                .map(|&position| (layer.packing.row(position, all_rows - 1), 0))
                 .collect(),
             Terms::P { full_rows } => with(full_rows).map(|r| (layer.a, r)).collect(),
             Terms::R { full_rows } => with(full_rows).map(|r| (r, r)).collect(),
@@ -137,8 +215,8 @@ impl Sequence {
     }
 
     /// Gives `take` the terms that `layers` settle, a few at a time, until it fails.
-    pub(crate) fn terms_of(&self, layers: &dyn Stream, take: &mut TakeTerms<'_>) -> Result<()> {
-        if matches!(self.terms, Terms::Counts) {
+    pub fn of(self, layers: &dyn Stream, take: &mut TakeTerms<'_>) -> Result<()> {
+        if matches!(self, Terms::Counts) {
             // Chomp has no layer 0, but the count of its positions is a term.
             take(&[0])?;
         }
@@ -150,7 +228,7 @@ impl Sequence {
             let mut terms = Vec::new();
             for (value, r) in found {
                 total += value;
-                match self.terms {
+                match self {
                     Terms::Counts => terms.push(total),
                     Terms::PByR => _ = early.insert(r, value),
                     _ => terms.push(value),
@@ -170,6 +248,7 @@ pub(crate) type TakeTerms<'a> = dyn FnMut(&[u64]) -> Result<()> + Send + 'a;
 
 impl std::fmt::Display for Sequence {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}  {} rows, offset {}: {}", self.id, self.rows, self.offset, self.meaning)
+        let rows = self.rows().map_or("any".into(), |rows| rows.to_string());
+        write!(f, "{}  {rows} rows, offset {}: {}", self.id, self.offset, self.meaning)
     }
 }

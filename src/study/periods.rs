@@ -121,10 +121,9 @@ impl Differences {
             let c = lower.first().copied().unwrap_or(0);
             packing.without_upper_rows(packing.pack(&[&[c, c], lower].concat()), 2)
         };
-        let mut result = Ok(());
         // One first row stands in for rows a and b.
         let lower_rows = Board::new(&[&[self.board.length()], &self.board.bounds()[2..]].concat())?;
-        lower_rows.each_in_layer(self.board.length(), |rows| {
+        lower_rows.try_each_in_layer(self.board.length(), |rows| {
             let lower = &rows[1..];
             let c = lower.first().copied().unwrap_or(0);
             let cut = |x: u64| lower.iter().map(move |&length| length.min(x));
@@ -139,11 +138,8 @@ impl Differences {
                 }
                 None => observe(c, self.series.get(&key(lower)).map_or(&[], Vec::as_slice)),
             };
-            if result.is_ok() {
-                result = visit(lower, behaviour);
-            }
-        });
-        result
+            visit(lower, behaviour)
+        })
     }
 }
 

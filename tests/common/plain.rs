@@ -1,11 +1,12 @@
 //! The games as their rules state them, and backward induction. It uses nothing of the crate.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub type Position = Vec<u64>;
 
 /// Every position that one move reaches.
 pub fn moves(game: &str, from: &[u64]) -> BTreeSet<Position> {
+    let game = game.trim_start_matches("misere ");
     let (name, parameter) = game.split_once(':').unwrap_or((game, ""));
     let filled = from.iter().filter(|&&length| length > 0).count();
     let one_from_each = |allowed: &dyn Fn(usize) -> bool| {
@@ -57,18 +58,54 @@ pub fn all_positions(game: &str, bounds: &[u64]) -> Vec<Position> {
         };
         all = all.iter().flat_map(longer).collect();
     }
-    all.retain(|rows| game != "chomp" || rows[0] > 0);
+    all.retain(|rows| !game.ends_with("chomp") || rows[0] > 0);
     all
 }
 
 pub fn solve(game: &str, bounds: &[u64]) -> BTreeSet<Position> {
     let mut losing = BTreeSet::new();
     for position in all_positions(game, bounds) {
-        if !moves(game, &position).iter().any(|to| losing.contains(to)) {
+        let moves = moves(game, &position);
+        let wins_by_no_move = moves.is_empty() && game.starts_with("misere");
+        if !wins_by_no_move && !moves.iter().any(|to| losing.contains(to)) {
             losing.insert(position);
         }
     }
     losing
+}
+
+/// The Grundy value and the remoteness of every position.
+pub fn values(game: &str, bounds: &[u64]) -> BTreeMap<Position, [u64; 2]> {
+    let mut values = BTreeMap::<Position, [u64; 2]>::new();
+    for position in all_positions(game, bounds) {
+        let options: Vec<_> = moves(game, &position).iter().map(|to| values[to]).collect();
+        let least_missing = (0..).find(|&value| options.iter().all(|option| option[0] != value));
+        let grundy = if options.is_empty() {
+            game.starts_with("misere").into()
+        } else {
+            least_missing.unwrap()
+        };
+        let quickest_win =
+            options.iter().filter(|option| option[0] == 0).map(|option| option[1]).min();
+        let slowest_loss = options.iter().map(|option| option[1]).max();
+        values
+            .insert(position, [grundy, quickest_win.or(slowest_loss).map_or(0, |moves| moves + 1)]);
+    }
+    values
+}
+
+/// One of the built-in games, and a number of rows that it can be played on.
+pub fn random_game(random: &mut fastrand::Rng, trial: usize) -> (String, usize) {
+    let rows = random.usize(1..=8);
+    let mut sizes: Vec<_> =
+        (1..=rows).filter(|_| random.bool()).map(|size| size.to_string()).collect();
+    sizes.push(random.usize(1..=rows).to_string());
+    match trial % 6 {
+        0 => ("chomp".into(), rows),
+        1 => (format!("wythoff:{}", random.u64(..40)), 2),
+        2 => (format!("slow-nim:{}", sizes.join(",")), rows),
+        version => (format!("oooooob:{}", ["a", "b", "c"][version - 3]), rows),
+    }
 }
 
 /// A board of so many rows with at most a few thousand positions; a slice more often than not.

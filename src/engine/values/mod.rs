@@ -46,11 +46,22 @@ pub(crate) type TakeLayer<'a> = dyn FnMut(u64, &dyn Values) -> Result<()> + Send
 /// Whether the positions that start with some a and b are wanted. None means all.
 pub(crate) type Wanted<'a> = Option<&'a (dyn Fn(u64, u64) -> bool + Sync)>;
 
+/// Which values a caller needs at once.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Keep {
+    /// A few of each layer.
+    Some,
+    Layer,
+    /// For [`Valuer::solve`].
+    All,
+}
+
 /// One measure of a built-in game on a board of any shape.
 pub(crate) struct Valuer {
     game: Ruleset,
     board: Board,
     measure: Measure,
+    keep: Keep,
     method: Method,
 }
 
@@ -66,8 +77,7 @@ fn cells(board: &Board) -> u64 {
 }
 
 impl Solver {
-    /// `is_whole` asks for an engine that keeps all the values, for [`Valuer::solve`].
-    pub(crate) fn valuer(&self, measure: Measure, is_whole: bool) -> Valuer {
+    pub(crate) fn valuer(&self, measure: Measure, keep: Keep) -> Valuer {
         let kernel = match self.chosen {
             Some(Engine::Sieve(kernel) | Engine::Prefixes(kernel)) => kernel,
             _ => self.kernel,
@@ -75,7 +85,7 @@ impl Solver {
         // A value is less than the number of cells, which so decides whether its field is enough.
         let cells = cells(&self.board);
         let suits_sieve = self.board.trimmed().rows() <= 4
-            && !is_whole
+            && keep != Keep::All
             && !matches!(self.chosen, Some(Engine::Prefixes(_)));
         let method = match measure {
             _ if !self.game.is_chomp() || self.chosen == Some(Engine::Retrograde) => Method::Moves,
@@ -84,7 +94,7 @@ impl Solver {
             Measure::Remoteness if cells < Best::LIMIT.into() => Method::Prefixes(kernel),
             _ => Method::Moves,
         };
-        Valuer { game: self.game.clone(), board: self.board.clone(), measure, method }
+        Valuer { game: self.game.clone(), board: self.board.clone(), measure, keep, method }
     }
 }
 
@@ -115,10 +125,10 @@ impl Valuer {
         Ok(())
     }
 
-    /// An estimate of the peak memory in bytes. `keeps_all` is for a caller that wants all values.
-    pub fn memory(&self, threads: usize, keeps_all: bool) -> f64 {
+    /// An estimate of the peak memory in bytes.
+    pub fn memory(&self, threads: usize) -> f64 {
         match self.method {
-            Method::Sieve(_) => sieve::memory(&self.board, threads, keeps_all),
+            Method::Sieve(_) => sieve::memory(&self.board, threads, self.keep == Keep::Layer),
             Method::Prefixes(_) => with_summary!(self, memory(&self.board, threads)),
             Method::Moves => ByMoves::memory(&self.board),
         }
@@ -137,7 +147,7 @@ impl Valuer {
 
     /// All the values at once, from a valuer that was made for that.
     pub fn solve(&self, monitor: &dyn Monitor) -> Result<Box<dyn Values>> {
-        let Self { game, board, measure, method } = self;
+        let Self { game, board, measure, method, .. } = self;
         let is_misere = game.is_misere();
         Ok(match *method {
             Method::Sieve(kernel) | Method::Prefixes(kernel) => {

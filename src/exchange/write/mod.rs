@@ -3,7 +3,9 @@
 mod csv;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod values;
 
 pub(crate) use csv::write_csv;
 #[cfg(feature = "parquet")]
 pub(crate) use parquet::write_parquet;
+pub(crate) use values::ValueWriter;

@@ -17,7 +17,7 @@ pub(crate) mod wythoff;
 
 use std::fmt;
 
-pub use chomp::chomp_is_p;
+pub use chomp::{chomp_grundy, chomp_is_p};
 pub use oooooob::{oooooob_is_p, oooooob_parity_pattern};
 pub use slow_nim::{slow_nim_is_p, slow_nim_reduced};
 pub use wythoff::{wythoff_is_p, wythoff_pair};

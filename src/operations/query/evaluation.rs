@@ -19,6 +19,13 @@ pub struct Evaluation {
     pub winning_moves: Vec<Move>,
     /// The standing of the formula that gave this, if it was not solved.
     pub closed_form: Option<Standing>,
+    /// Its Grundy value, if that was asked for.
+    pub grundy: Option<u64>,
+    /// Its remoteness, if that was asked for.
+    pub remoteness: Option<u64>,
+    /// With the remoteness, the positions after each move of best play; unless a formula gave that,
+    /// and they would take over ten million numbers.
+    pub line: Option<Vec<Vec<u64>>>,
 }
 
 /// A move.
@@ -46,6 +53,9 @@ impl Evaluation {
             ),
             winning_moves: wins.into_iter().map(to_move).collect(),
             closed_form: None,
+            grundy: None,
+            remoteness: None,
+            line: None,
         }
     }
 
@@ -58,19 +68,28 @@ impl Evaluation {
             winning_moves: Vec<MoveObject<'a>>,
             #[serde(skip_serializing_if = "Option::is_none")]
             closed_form: Option<String>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            grundy: Option<u64>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            remoteness: Option<u64>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            line: Option<&'a [Vec<u64>]>,
         }
         let object = Object {
             position: &self.position,
             outcome: self.outcome.to_string(),
             winning_moves: self.winning_moves.iter().map(Move::object).collect(),
             closed_form: self.closed_form.map(|standing| standing.to_string()),
+            grundy: self.grundy,
+            remoteness: self.remoteness,
+            line: self.line.as_deref(),
         };
         serde_json::to_string(&object).expect("numbers and text")
     }
 }
 
 #[derive(Serialize)]
-pub(super) struct MoveObject<'a> {
+struct MoveObject<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     row: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -79,7 +98,7 @@ pub(super) struct MoveObject<'a> {
 }
 
 impl Move {
-    pub(super) fn object(&self) -> MoveObject<'_> {
+    fn object(&self) -> MoveObject<'_> {
         let row = self.bite.map(|bite| bite.row);
         MoveObject { row, column: self.bite.map(|bite| bite.column), to: &self.to }
     }
@@ -101,6 +120,16 @@ impl fmt::Display for Evaluation {
         write!(f, "{} {}", Commas(&self.position), self.outcome)?;
         for (index, winning) in self.winning_moves.iter().enumerate() {
             write!(f, "{} {winning}", if index == 0 { "" } else { ";" })?;
+        }
+        if let Some(grundy) = self.grundy {
+            write!(f, " [grundy {grundy}]")?;
+        }
+        if let Some(remoteness) = self.remoteness {
+            write!(f, " [remoteness {remoteness}")?;
+            for (index, to) in self.line.iter().flatten().enumerate() {
+                write!(f, "{} {}", if index == 0 { ":" } else { " ->" }, Commas(to))?;
+            }
+            f.write_str("]")?;
         }
         f.write_str(match self.closed_form {
             Some(Standing::Theorem) => " [closed form: theorem]",

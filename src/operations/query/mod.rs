@@ -2,16 +2,18 @@
 
 mod evaluation;
 mod list;
+mod measures;
+mod outcomes;
 mod plan;
+mod sum;
 
 pub use evaluation::{Evaluation, Move};
 pub use list::{Reply, query_list};
+pub use sum::{Sum, query_sum};
 
 use super::Options;
-use crate::engine::Solver;
-use crate::model::{Position, Result, Ruleset, printable, to_position, transposed};
-use crate::stream::Layers;
-use crate::study::wins;
+use crate::engine::values::Measure;
+use crate::model::{Result, Ruleset, printable, to_position, transposed};
 use crate::table::Table;
 
 /// How to answer. Start from [`Query::default`].
@@ -21,6 +23,10 @@ pub struct Query<'a> {
     /// A table to answer from. Without one, what is needed is solved; or, where that would take
     /// more than about a second, a closed form is used if one that stands covers the position.
     pub table: Option<&'a Table>,
+    /// Whether to add the Grundy value. No table has it, so it is always worked out.
+    pub grundy: bool,
+    /// Whether to add the remoteness and a line of best play, likewise.
+    pub remoteness: bool,
 }
 
 impl Query<'_> {
@@ -56,18 +62,20 @@ pub fn query(
     let mut questions = Vec::new();
     for (index, rows) in positions.iter().enumerate() {
         match to_position(rows.as_ref().to_vec(), &game) {
-            Ok(position) => questions.push(Question {
-                index,
-                solved_as: position.clone(),
-                position,
-                is_transposed: false,
-            }),
+            Ok(position) => questions.push(Question::new(index, position)),
             Err(error) => answers.0[index] = Some(Err(error)),
         }
     }
     match how.table {
-        Some(table) => from_table(table, questions, &mut answers, options)?,
-        None => plan::Planner::new(&game, options, &mut answers).answer(questions)?,
+        Some(table) => outcomes::from_table(table, questions, &mut answers, options)?,
+        None => outcomes::by_solving(&game, questions, &mut answers, options)?,
+    }
+    for (is_wanted, measure) in
+        [(how.grundy, Measure::Grundy), (how.remoteness, Measure::Remoteness)]
+    {
+        if is_wanted {
+            measures::add(measure, &game, &mut answers, options)?;
+        }
     }
     Ok(answers.0.into_iter().map(|answer| answer.expect("an answer to each question")).collect())
 }
@@ -76,9 +84,22 @@ struct Question {
     /// Among all that were asked together.
     index: usize,
     position: Vec<u64>,
-    /// A position with the same winning moves, once those are transposed back if need be.
+    /// A position with the same answer, once that is transposed back if need be.
     solved_as: Vec<u64>,
     is_transposed: bool,
+}
+
+impl Question {
+    fn new(index: usize, position: Vec<u64>) -> Self {
+        Self { index, position, solved_as: Vec::new(), is_transposed: false }
+    }
+
+    /// A position that follows from the one solved, as it follows from the one asked about.
+    fn as_asked(&self, solved: Vec<u64>) -> Vec<u64> {
+        let mut rows = if self.is_transposed { transposed(&solved) } else { solved };
+        rows.resize(self.position.len(), 0);
+        rows
+    }
 }
 
 #[derive(Default)]
@@ -89,54 +110,17 @@ impl Answers {
         self.0[question.index] = Some(answer);
     }
 
-    /// Answers a question from the winning moves of what it was solved as.
-    fn set_wins(&mut self, question: &Question, game: &Ruleset, mut wins: Vec<Vec<u64>>) {
-        if question.is_transposed {
-            wins.iter_mut().for_each(|to| *to = transposed(to));
-        }
-        self.set(question, Ok(Evaluation::new(game, &question.position, wins)));
+    /// A further question about each position that has been evaluated.
+    fn questions(&self) -> Vec<Question> {
+        let again = |(index, answer): (usize, &Option<Result<Evaluation>>)| {
+            Some(Question::new(index, answer.as_ref()?.as_ref().ok()?.position.clone()))
+        };
+        self.0.iter().enumerate().filter_map(again).collect()
     }
 
-    /// The same for several, whose moves are packed as `solver` has them.
-    fn set_all(&mut self, questions: &[Question], solver: &Solver, wins: Vec<wins::Wins>) {
-        let packing = solver.board().packing();
-        for (question, wins) in questions.iter().zip(wins) {
-            let wins = wins.into_iter().map(|to| packing.unpack(to).collect()).collect();
-            self.set_wins(question, solver.game(), wins);
-        }
+    /// Of one of those.
+    fn evaluation(&mut self, question: &Question) -> &mut Evaluation {
+        let answer = self.0[question.index].as_mut().and_then(|answer| answer.as_mut().ok());
+        answer.expect("a position that has been evaluated")
     }
-}
-
-fn from_table(
-    table: &Table,
-    mut questions: Vec<Question>,
-    answers: &mut Answers,
-    options: &Options,
-) -> Result<()> {
-    let (game, board) = (table.game(), table.board());
-    let mut positions: Vec<Position> = Vec::new();
-    questions.retain_mut(|question| match table.pack(&question.position) {
-        Ok(position) => {
-            positions.push(position);
-            question.position.resize(board.rows(), 0);
-            true
-        }
-        Err(error) => {
-            answers.set(question, Err(error));
-            false
-        }
-    });
-    let solver = Solver::new(game.clone(), board.clone())?;
-    let wins = if wins::is_worth_probing(table, &positions) {
-        positions
-            .iter()
-            .map(|&position| wins::by_probing(table, position))
-            .collect::<Result<_>>()?
-    } else {
-        super::options::check(options.memory(), &solver, wins::memory)?;
-        let last = questions.iter().map(|question| question.position[0]).max().unwrap_or(0);
-        wins::by_one_pass(game, &table.layers(0..=last).watched(&options.watch), board, &positions)?
-    };
-    answers.set_all(&questions, &solver, wins);
-    Ok(())
 }

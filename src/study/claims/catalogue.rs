@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::Claim;
+use super::{Claim, Test, values};
+use crate::engine::values::Values;
 use crate::model::closed_form::Standing::{self, Checked, Refuted, Theorem};
 use crate::model::closed_form::oooooob::{
     all_even, five_piles, non_empty, parity_pattern, two_piles,
@@ -21,7 +22,7 @@ const OOOOOOB: &str = "Danai, Ellis and Thanatipanonda, arXiv:2605.23213";
 
 /// `second_hand` adds the false statements that are known only through third parties.
 pub(crate) fn claims(game: &Ruleset, board: &Board, second_hand: bool) -> Vec<Claim> {
-    match game {
+    let mut claims = match game {
         Ruleset::Misere(_) => Vec::new(),
         Ruleset::Chomp => chomp(board),
         Ruleset::Wythoff(k) => wythoff(*k, board, second_hand),
@@ -30,7 +31,9 @@ pub(crate) fn claims(game: &Ruleset, board: &Board, second_hand: bool) -> Vec<Cl
             slow_nim(k, Family::all_of(set, board.rows()), second_hand)
         }
         Ruleset::Oooooob(version) => oooooob(*version),
-    }
+    };
+    claims.extend(values::claims(game, board));
+    claims
 }
 
 /// Where each refuted claim is known to fail.
@@ -51,8 +54,20 @@ fn formula(
     standing: Standing,
     is_p: impl Fn(&[u64]) -> Option<bool> + Sync + 'static,
 ) -> Claim {
-    let predict = Box::new(move |rows: &[u64], _: &_| is_p(rows));
-    Claim { name, source, standing, refuted_by: refutation(name), part: None, only: None, predict }
+    let test = move |rows: &[u64], truths: &[&dyn Values]| {
+        Some((is_p(rows)? == (truths[0].get(rows) == 0)).into())
+    };
+    claim(name, source, standing, Box::new(test))
+}
+
+pub(super) fn claim(
+    name: &'static str,
+    source: &'static str,
+    standing: Standing,
+    test: Test,
+) -> Claim {
+    let refuted_by = refutation(name);
+    Claim { name, source, standing, refuted_by, part: None, only: None, subjects: Vec::new(), test }
 }
 
 /// A claim that a position has the outcome of a smaller one.
@@ -62,15 +77,10 @@ fn reduction(
     standing: Standing,
     reduce: impl Fn(&[u64]) -> Option<Vec<u64>> + Sync + 'static,
 ) -> Claim {
-    Claim {
-        name,
-        source,
-        standing,
-        refuted_by: refutation(name),
-        part: None,
-        only: None,
-        predict: Box::new(move |rows, solved| Some(solved.contains(&reduce(rows)?))),
-    }
+    let test = move |rows: &[u64], truths: &[&dyn Values]| {
+        Some((truths[0].get(&reduce(rows)?) == truths[0].get(rows)).into())
+    };
+    claim(name, source, standing, Box::new(test))
 }
 
 fn chomp(board: &Board) -> Vec<Claim> {

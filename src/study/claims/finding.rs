@@ -25,6 +25,11 @@ pub struct Finding {
     pub counterexample_count: u64,
     /// The first of those.
     pub counterexamples: Vec<Counterexample>,
+    /// The positions that it leaves out, and would be wrong about.
+    pub exceptions: Vec<Vec<u64>>,
+    /// The part of the board that it was tested on.
+    pub board: Vec<u64>,
+    pub(super) is_about_values: bool,
     /// For the parity pattern of OOOOOOB B, and each number of piles from 3 on: the least m such
     /// that, on this board, the pattern is exact when every pile exceeds m.
     pub least_thresholds: Vec<(usize, u64)>,
@@ -38,6 +43,8 @@ pub struct Counterexample {
     pub position: Vec<u64>,
     /// Its true outcome.
     pub outcome: Outcome,
+    /// Its true Grundy value or remoteness, if the claim is about that.
+    pub value: Option<u32>,
 }
 
 impl Finding {
@@ -67,6 +74,10 @@ impl Finding {
             object["least_threshold"] = least.into();
             object["least_threshold_by_piles"] = by_piles.collect();
         }
+        if self.is_about_values {
+            object["board"] = json!(self.board);
+            object["exceptions"] = json!(self.exceptions);
+        }
         if let Some(refuted_by) = self.refuted_by {
             object["refuted_by"] = refuted_by.into();
         }
@@ -95,8 +106,17 @@ impl fmt::Display for Finding {
             }
             _ => (),
         }
-        for Counterexample { position, outcome } in &self.counterexamples {
+        for Counterexample { position, outcome, value } in &self.counterexamples {
             write!(f, "\n  {} is {outcome}", Commas(position))?;
+            value.map_or(Ok(()), |value| write!(f, ", with value {value}"))?;
+        }
+        if self.is_about_values {
+            write!(f, "\n  tested up to a = {}", self.board[0])?;
+        }
+        if !self.exceptions.is_empty() {
+            let each: Vec<_> =
+                self.exceptions.iter().map(|rows| Commas(rows).to_string()).collect();
+            write!(f, "\n  its exceptions: {}", each.join(" "))?;
         }
         if let Some(least) = self.least_threshold() {
             let each = self.least_thresholds.iter().map(|(piles, m)| format!("{piles}: {m}"));

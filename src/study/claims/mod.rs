@@ -2,19 +2,43 @@
 
 mod catalogue;
 mod finding;
+mod values;
 
 pub(crate) use catalogue::claims;
 pub use finding::{Counterexample, Finding};
 use rayon::prelude::*;
 
+use crate::engine::values::{Measure, Values};
 use crate::model::closed_form::Standing;
 use crate::model::closed_form::oooooob::{non_empty, parity_pattern};
-use crate::model::{Board, MAX_ROWS, Outcome, Result, tuples};
-use crate::stream::{Monitor, Solved};
+use crate::model::{Board, MAX_ROWS, Outcome, Result, Ruleset, tuples};
+use crate::stream::Monitor;
 
-/// Says whether a position is P, or nothing if the claim is not about it. Some claims relate a
-/// position to a smaller one, and look that up.
-type Prediction = Box<dyn Fn(&[u64], &Solved) -> Option<bool> + Sync>;
+/// What must be known of a board to test a claim.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Subject {
+    pub game: Ruleset,
+    /// Without one, only the outcomes: 0 for P, and 1 for N.
+    pub measure: Option<Measure>,
+}
+
+/// How a claim fares at one position.
+#[derive(Clone, Copy, PartialEq)]
+enum Fares {
+    Right,
+    Wrong,
+    /// It does not extend to this position, and would be wrong there.
+    Exception,
+}
+
+impl From<bool> for Fares {
+    fn from(is_right: bool) -> Self {
+        if is_right { Self::Right } else { Self::Wrong }
+    }
+}
+
+/// Holds a claim against the truth on each of its subjects; or says that it is not about a position.
+type Test = Box<dyn Fn(&[u64], &[&dyn Values]) -> Option<Fares> + Sync>;
 
 type InLayer = fn(u64) -> Vec<Vec<u64>>;
 
@@ -28,7 +52,9 @@ pub(crate) struct Claim {
     pub part: Option<Board>,
     /// The positions of a layer that it is about, where they are too few to search for.
     only: Option<InLayer>,
-    predict: Prediction,
+    /// With none, it is about the outcomes of the game itself.
+    pub subjects: Vec<Subject>,
+    test: Test,
 }
 
 #[derive(Default)]
@@ -36,15 +62,27 @@ struct Tally {
     checked: u64,
     failed: u64,
     kept: Vec<Counterexample>,
+    exceptions: Vec<Vec<u64>>,
 }
 
 impl Claim {
+    fn counterexample(&self, rows: &[u64], truth: &dyn Values) -> Counterexample {
+        let measure = self.subjects.first().and_then(|subject| subject.measure);
+        let value = truth.get(rows);
+        let is_p = if measure == Some(Measure::Remoteness) { value % 2 == 0 } else { value == 0 };
+        Counterexample {
+            position: rows.into(),
+            outcome: Outcome::of(is_p),
+            value: measure.map(|_| value),
+        }
+    }
+
     /// Tries the claim on every position from layer `first` on, keeping `keep` counterexamples.
     pub fn test(
         &self,
         board: &Board,
         first: u64,
-        solved: &Solved,
+        truths: &[&dyn Values],
         keep: usize,
         monitor: &dyn Monitor,
     ) -> Result<Finding> {
@@ -56,14 +94,15 @@ impl Claim {
             let mut positions = 0;
             let mut test = |rows: &[u64]| {
                 positions += 1;
-                let Some(predicted) = (self.predict)(rows, solved) else { return };
-                tally.checked += 1;
-                if predicted != solved.contains(rows) {
-                    tally.failed += 1;
-                    if tally.kept.len() < keep {
-                        let outcome = Outcome::of(!predicted);
-                        tally.kept.push(Counterexample { position: rows.to_vec(), outcome });
+                let fares = (self.test)(rows, truths);
+                tally.checked += u64::from(matches!(fares, Some(Fares::Right | Fares::Wrong)));
+                tally.failed += u64::from(fares == Some(Fares::Wrong));
+                match fares {
+                    Some(Fares::Wrong) if tally.kept.len() < keep => {
+                        tally.kept.push(self.counterexample(rows, truths[0]))
                     }
+                    Some(Fares::Exception) => tally.exceptions.push(rows.into()),
+                    _ => (),
                 }
             };
             match self.only {
@@ -79,6 +118,7 @@ impl Claim {
             all.failed += more.failed;
             all.kept.extend(more.kept);
             all.kept.truncate(keep);
+            all.exceptions.extend(more.exceptions);
             Result::<_>::Ok(all)
         };
         let layers = (first..=board.length()).into_par_iter();
@@ -92,8 +132,11 @@ impl Claim {
             checked: tally.checked,
             counterexample_count: tally.failed,
             counterexamples: tally.kept,
+            exceptions: tally.exceptions,
+            board: board.bounds().into(),
+            is_about_values: !self.subjects.is_empty(),
             least_thresholds: if has_thresholds {
-                least_thresholds(board, solved)
+                least_thresholds(board, truths[0])
             } else {
                 Vec::new()
             },
@@ -102,11 +145,11 @@ impl Claim {
 }
 
 /// See [`Finding::least_thresholds`].
-fn least_thresholds(board: &Board, solved: &Solved) -> Vec<(usize, u64)> {
+fn least_thresholds(board: &Board, outcomes: &dyn Values) -> Vec<(usize, u64)> {
     let mut thresholds = [0; MAX_ROWS + 1];
     for a in 1..=board.length() {
         board.each_in_layer(a, |rows| {
-            if parity_pattern(rows) != solved.contains(rows) {
+            if parity_pattern(rows) != (outcomes.get(rows) == 0) {
                 let piles = non_empty(rows).count();
                 thresholds[piles] = thresholds[piles].max(rows[piles - 1]);
             }

@@ -1,0 +1,133 @@
+//! The Grundy value and remoteness of positions, by formula or by solving.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::plan::{Goal, Planner};
+use super::{Answers, Evaluation, Question};
+use crate::engine::Solver;
+use crate::engine::values::{Keep, Measure, Values};
+use crate::model::closed_form::Standing;
+use crate::model::closed_form::chomp::Thin;
+use crate::model::{Commas, Error, Game, Result, Ruleset};
+use crate::operations::Options;
+
+/// The most numbers in a line of play that a formula gives.
+const LONGEST_LINE: u128 = 10_000_000;
+
+/// Adds a measure to each of the evaluations in `answers`.
+pub(super) fn add(
+    measure: Measure,
+    game: &Ruleset,
+    answers: &mut Answers,
+    options: &Options,
+) -> Result<()> {
+    let mut questions = answers.questions();
+    let mut planner = Planner { game, options, goal: Measuring(measure, options), answers };
+    questions.retain(|question| {
+        let thin = (*game == Ruleset::Chomp).then(|| Thin::of(&question.position)).flatten();
+        let Some(thin) = thin.filter(|_| planner.is_large(&question.position)) else { return true };
+        if let Err(error) = by_formula(measure, thin, planner.answers.evaluation(question)) {
+            planner.answers.set(question, Err(error));
+        }
+        false
+    });
+    planner.answer(questions)
+}
+
+fn by_formula(measure: Measure, thin: Thin, evaluation: &mut Evaluation) -> Result<()> {
+    let rows = evaluation.position.len();
+    let value = if measure == Measure::Grundy { thin.grundy() } else { thin.remoteness() };
+    let Ok(narrow) = u64::try_from(value) else {
+        let position = Commas(&evaluation.position);
+        return Err(Error::TooLarge(format!(
+            "{position} has the value {value}, past the limit of 2^64 - 1"
+        )));
+    };
+    evaluation.closed_form = Some(Standing::Theorem);
+    if measure == Measure::Grundy {
+        evaluation.grundy = Some(narrow);
+        return Ok(());
+    }
+    evaluation.remoteness = Some(narrow);
+    let line = std::iter::successors(thin.best_move(), |thin| thin.best_move());
+    let padded =
+        |thin: Thin| thin.rows().into_iter().chain(std::iter::repeat(0)).take(rows).collect();
+    evaluation.line = (value * rows as u128 <= LONGEST_LINE).then(|| line.map(padded).collect());
+    Ok(())
+}
+
+struct Measuring<'a>(Measure, &'a Options);
+
+impl Measuring<'_> {
+    /// A line of play is followed through all the values.
+    fn keep(&self) -> Keep {
+        if self.0 == Measure::Grundy { Keep::Some } else { Keep::All }
+    }
+}
+
+impl Goal for Measuring<'_> {
+    fn work(&self, solver: &Solver) -> f64 {
+        solver.valuer(self.0, self.keep()).work()
+    }
+
+    fn solve(&mut self, solver: &Solver, group: &[Question], answers: &mut Answers) -> Result<()> {
+        let &mut Self(measure, options) = self;
+        if measure == Measure::Grundy {
+            let positions: Vec<_> = group.iter().map(|question| &question.solved_as[..]).collect();
+            for (question, value) in group.iter().zip(grundy_values(solver, &positions, options)?) {
+                answers.evaluation(question).grundy = Some(value.into());
+            }
+            return Ok(());
+        }
+        let valuer = options.valuer(solver.game(), solver.board(), measure, self.keep(), 0.0)?;
+        let values = valuer.solve(options.watch.begin())?;
+        for question in group {
+            let best = |from: &Vec<u64>| best_move(solver.game(), &*values, from);
+            let line = std::iter::successors(best(&question.solved_as), best);
+            let evaluation = answers.evaluation(question);
+            evaluation.remoteness = Some(values.get(&question.solved_as).into());
+            evaluation.line = Some(line.map(|to| question.as_asked(to)).collect());
+        }
+        Ok(())
+    }
+}
+
+/// The values of some positions of the solver's board, each with all its rows.
+pub(super) fn grundy_values(
+    solver: &Solver,
+    positions: &[&[u64]],
+    options: &Options,
+) -> Result<Vec<u32>> {
+    let mut by_layer = BTreeMap::<u64, Vec<usize>>::new();
+    for (index, rows) in positions.iter().enumerate() {
+        by_layer.entry(rows[0]).or_default().push(index);
+    }
+    let starts: HashSet<_> =
+        positions.iter().map(|rows| (rows[0], *rows.get(1).unwrap_or(&0))).collect();
+    let valuer = options.valuer(solver.game(), solver.board(), Measure::Grundy, Keep::Some, 0.0)?;
+    let mut found = vec![0; positions.len()];
+    valuer.each_layer(
+        Some(&|a, b| starts.contains(&(a, b))),
+        options.watch.begin(),
+        &mut |a, values| {
+            for &index in by_layer.get(&a).into_iter().flatten() {
+                found[index] = values.get(positions[index]);
+            }
+            Ok(())
+        },
+    )?;
+    Ok(found)
+}
+
+/// The least of the moves that bring the end one nearer. The parity of a remoteness says who wins,
+/// so all those have the right outcome.
+fn best_move(game: &Ruleset, remoteness: &dyn Values, from: &[u64]) -> Option<Vec<u64>> {
+    let wanted = remoteness.get(from).checked_sub(1)?;
+    let mut best: Option<Vec<u64>> = None;
+    game.moves(from, |to| {
+        if remoteness.get(to) == wanted && best.as_deref().is_none_or(|best| to < best) {
+            best = Some(to.into());
+        }
+    });
+    best
+}
