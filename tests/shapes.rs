@@ -16,7 +16,7 @@ fn random_shape(random: &mut fastrand::Rng, most: u64) -> Vec<u64> {
     let mut bounds: Vec<_> = (0..random.usize(1..=40)).map(|_| random.u64(1..=24)).collect();
     loop {
         bounds.sort_unstable_by(|x, y| y.cmp(x));
-        let mut ways = vec![1u64; 25];
+        let mut ways = [1u64; 25];
         for &bound in bounds.iter().rev() {
             (1..25)
                 .for_each(|x| ways[x] = ways[x - 1] + if x as u64 <= bound { ways[x] } else { 0 });

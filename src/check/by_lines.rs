@@ -100,10 +100,13 @@ impl ByLines {
     /// Sets in `wins[j]` every choice of the rows from `row` down that a bite in row j, to its
     /// present length, cuts down to the present ones. `row` is now as long as row j.
     fn set(&mut self, j: usize, row: usize, above: usize, at: usize) {
-        let (kept, longest, last) = (self.rows[j], above.min(self.bounds[row]), self.starts.len());
+        let kept = self.rows[j];
+        let longest = above.min(self.bounds[row]);
+        let last = self.starts.len();
         if row == last {
             for word in kept / 64..longest / 64 + 1 {
-                let (low, high) = (kept.saturating_sub(64 * word), (longest - 64 * word).min(63));
+                let low = kept.saturating_sub(64 * word);
+                let high = (longest - 64 * word).min(63);
                 self.wins[j][at + word] |= !0 << low & !0 >> (63 - high);
             }
         } else if self.rows[row + 1] == kept {
@@ -112,10 +115,8 @@ impl ByLines {
         } else {
             // The bite leaves the rows after this one as they are.
             let rest: usize = (row + 1..last).map(|i| self.starts[i][self.rows[i]]).sum();
-            let (words, bit) = (
-                &mut self.wins[j][at + rest + self.rows[last] / 64..],
-                1 << (self.rows[last] % 64),
-            );
+            let words = &mut self.wins[j][at + rest + self.rows[last] / 64..];
+            let bit = 1 << (self.rows[last] % 64);
             self.starts[row][kept..=longest].iter().for_each(|&start| words[start] |= bit);
         }
     }

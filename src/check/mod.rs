@@ -50,6 +50,8 @@ fn has_short_lines(board: &Board) -> bool {
     board.rows() > 7
 }
 
+type Wanted = dyn Fn(&[u64]) -> bool + Send;
+
 /// Holds a list, fed in ascending order, against a checker.
 pub(crate) struct Audit {
     board: Board,
@@ -63,7 +65,7 @@ pub(crate) struct Audit {
     last: Option<Position>,
     pub faults: Vec<(Fault, Position)>,
     /// Which P-positions the list is meant to have.
-    pub is_wanted: Box<dyn Fn(&[u64]) -> bool + Send>,
+    pub is_wanted: Box<Wanted>,
     /// The first of the others that it lacks.
     pub left_out: Vec<Position>,
 }

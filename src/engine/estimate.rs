@@ -141,7 +141,8 @@ impl Estimate {
 /// The sieve's work on the layers up to `a`, in arbitrary units. It visits a line for each
 /// choice of all rows but the last; while a is below a row's bound, that row grows with a.
 pub(super) fn sieve_work(board: &Board, a: u64) -> f64 {
-    let (a, bounds) = (a as f64, board.bounds());
+    let a = a as f64;
+    let bounds = board.bounds();
     // Only slabs with b near a are open, so row 2 counts for no more than row 3.
     let rows = (1..bounds.len() - 1).map(|row| (bounds[row.max(2)] as f64).min(a) + row as f64);
     let scan = 1.0 + (bounds[bounds.len() - 1] as f64).min(a) / 4000.0;

@@ -38,7 +38,8 @@ impl Board {
     }
 
     pub(crate) fn check_packing(&self) -> Result<()> {
-        let (rows, length) = (self.rows(), self.length());
+        let rows = self.rows();
+        let length = self.length();
         if rows > MAX_ROWS {
             invalid!(
                 "{rows} rows or piles exceed the limit of {MAX_ROWS}, since they share 64 bits"
@@ -202,7 +203,8 @@ mod tests {
     #[test]
     fn a_path_keeps_the_order_and_the_rows() {
         let board = Board::new(&[&[6, 5, 5, 3][..], &[2; 20]].concat()).unwrap();
-        let (packing, mut all) = (board.packing(), Vec::new());
+        let packing = board.packing();
+        let mut all = Vec::new();
         for a in 0..=6 {
             board.each_in_layer(a, |rows| {
                 let position = board.pack(rows).unwrap();

@@ -44,7 +44,8 @@ pub fn check_b_file(
     let mut listed = read_b_file(path.as_ref())?;
     listed.sort_by_key(|&(index, _)| index);
     let terms = listed.len() as u64;
-    let (first, last) = (listed[0], listed[listed.len() - 1]);
+    let first = listed[0];
+    let last = listed[listed.len() - 1];
     if first.0 < sequence.offset() {
         let wrong = WrongTerm { index: first.0, found: first.1, expected: None };
         return Ok(BFileCheck { terms, first_wrong: Some(wrong) });

@@ -29,6 +29,7 @@ impl Default for Claims {
 /// If the job would not fit, or the source fails.
 pub fn claims(source: &Source, what: &Claims, options: &Options) -> Result<Vec<Finding>> {
     let game = source.game();
+    game.check_packing(&source.board)?;
     let mut findings = Vec::new();
     // Most claims share their board and subjects with the one before.
     let mut known: Option<(Board, Vec<Subject>, Truths)> = None;

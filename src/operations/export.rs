@@ -98,7 +98,8 @@ struct Job<'a> {
 
 impl<'a> Job<'a> {
     fn new(source: &'a Source, what: &Export, usual: Format, options: &Options) -> Result<Self> {
-        let (game, board) = (source.game(), &source.board);
+        let game = source.game();
+        let board = &source.board;
         let format = what.format.unwrap_or(usual);
         if format == Format::PaperCsv && (*game != Ruleset::Chomp || board.rows() != 4) {
             invalid!("paper-csv is for four-row Chomp, not {game} on {board}; use plain CSV");

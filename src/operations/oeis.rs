@@ -79,7 +79,8 @@ pub(super) fn generate(
         Extent::Terms(0) => invalid!("the number of terms is zero; ask for at least 1"),
         Extent::Terms(wanted) => wanted,
         Extent::Board(ref board) => {
-            let (id, length) = (sequence.id(), board.length());
+            let id = sequence.id();
+            let length = board.length();
             let rows = sequence.rows().unwrap_or(length as usize);
             if board.rows() != rows || !board.is_full() {
                 invalid!("{id} needs a full board of {rows} rows, such as {rows}x{length}");

@@ -8,7 +8,7 @@ use super::Options;
 use super::options::check;
 use crate::engine::Solver;
 use crate::model::{Board, Error, Result, bytes, grouped, printable};
-use crate::stream::{FromFn, Layers, Sink, Stream, Watch};
+use crate::stream::{Sink, Stream, Watch};
 use crate::system::peak_memory;
 use crate::table::{Leave, Table, partial_path};
 
@@ -70,15 +70,9 @@ pub fn solve(board: &Board, how: &Solve, options: &Options) -> Result<Summary> {
 }
 
 fn write(path: &Path, solver: &Solver, leave: Leave, watch: &Watch) -> Result<Table> {
-    Table::write(path, solver.game(), solver.board(), leave, &|known, first, sink| {
-        let known = known.map(|known| {
-            FromFn(known.first_layer(), |sink: &dyn Sink| known.stream(sink)).watched(watch)
-        });
-        let known = known.as_ref().map(|known| known as &dyn Stream);
-        FromFn(first, |sink: &dyn Sink| solver.solve(known, first, sink))
-            .watched(watch)
-            .stream(sink)
-    })
+    let solve =
+        |known: Option<&dyn Stream>, first, sink: &dyn Sink| solver.solve(known, first, sink);
+    Table::write(path, solver.game(), solver.board(), leave, watch, &solve)
 }
 
 impl Table {

@@ -26,7 +26,8 @@ pub fn count(source: &Source, options: &Options) -> Result<u64> {
 /// If the job would not fit, or the source or a write fails.
 pub fn census(source: &Source, options: &Options, mut out: impl Write + Send) -> Result<()> {
     let layers = source.layers(options, |_| 0.0)?;
-    let (game, board) = (source.game(), &source.board);
+    let game = source.game();
+    let board = &source.board;
     let mut write =
         |line: String| writeln!(out, "{line}").and_then(|()| out.flush()).map_err(Error::writing);
     write(census::header(game, board))?;

@@ -135,7 +135,8 @@ impl<'a> Job<'a> {
     }
 
     fn write(&self, format: Format, out: &mut (dyn Write + Send)) -> Result<()> {
-        let (board, columns) = (&self.source.board, self.what.columns());
+        let board = &self.source.board;
+        let columns = self.what.columns();
         let mut writer = match format {
             Format::Csv => ValueWriter::csv(out, board, columns),
             Format::Parquet => ValueWriter::parquet(out, board, columns)?,

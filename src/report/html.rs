@@ -22,7 +22,8 @@ pub(super) fn page(report: &Report) -> String {
     let notes: String =
         report.notes.iter().map(|note| format!("<p class=note>{}</p>\n", escape(note))).collect();
     let verdict = |(topic, verdict, summary): (&Topic, &str, String)| {
-        let (key, class) = (topic.key, verdict.replace(' ', "-"));
+        let key = topic.key;
+        let class = verdict.replace(' ', "-");
         format!(
             "<tr><th><a href=\"#{key}\">{}</a><td><span class=\"verdict {class}\">{verdict}</span><td>{}\n",
             escape(topic.title),

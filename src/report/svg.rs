@@ -30,7 +30,8 @@ pub(super) fn draw(figure: &Figure) -> String {
         false if count == 1 => ((1, 1), 420),
         false => ((count, 1), [330, 240][usize::from(count > 2)] * count as u32),
     };
-    let (mut svg, mut paths) = (String::new(), String::new());
+    let mut svg = String::new();
+    let mut paths = String::new();
     let mut draw = || {
         let root =
             SVGBackend::with_string(&mut svg, (WIDTH, TITLE + LEGEND + height)).into_drawing_area();
@@ -136,8 +137,8 @@ fn draw_panel(
                 .iter()
                 .map(|point| chart.backend_coord(point))
                 .map(|(x, y)| format!("M{x} {y}h0"));
-            let (d, size) =
-                (dots.collect::<String>(), if series.points.len() > 1000 { 2.5 } else { 3.5 });
+            let d = dots.collect::<String>();
+            let size = if series.points.len() > 1000 { 2.5 } else { 3.5 };
             _ = write!(
                 paths,
                 r#"<path stroke="{}" stroke-width="{size}" stroke-linecap="round" d="{d}"/>"#,
@@ -146,11 +147,13 @@ fn draw_panel(
         }
     }
     if let Some(raster) = &panel.raster {
-        let (span, origin) = ((chart.x_range().end, ys.end), chart.backend_coord(&(0.0, 0.0)));
+        let span = (chart.x_range().end, ys.end);
+        let origin = chart.backend_coord(&(0.0, 0.0));
         let corner = chart.backend_coord(&span);
         let scale =
             |from: i32, to: i32, span: f64| f64::from(to - from) * raster.side as f64 / span;
-        let (across, up) = (scale(origin.0, corner.0, span.0), scale(origin.1, corner.1, span.1));
+        let across = scale(origin.0, corner.0, span.0);
+        let up = scale(origin.1, corner.1, span.1);
         _ = write!(
             paths,
             r#"<g shape-rendering="crispEdges" transform="matrix({across:.4} 0 0 {up:.4} {} {})">"#,

@@ -36,12 +36,14 @@ impl Planes {
         };
         let records = positions.iter().zip(positions.get(1..).unwrap_or_default()).map(record);
         // Half a record at a time: 32-bit lanes vectorise far better, and one half mostly does.
-        let (mut planes, mut all) = (0, 0);
+        let mut planes = 0;
+        let mut all = 0;
         self.bytes.clear();
         for half in [0, 32] {
             self.halves.resize(records.len(), 0);
             for (slot, record) in self.halves.iter_mut().zip(records.clone()) {
-                (*slot, all) = ((record >> half) as u32, all | record);
+                *slot = (record >> half) as u32;
+                all = all | record;
             }
             while planes < (half + 32).min(64 - all.leading_zeros()).div_ceil(8) {
                 let shift = 8 * (planes % 4);
@@ -72,7 +74,8 @@ impl Planes {
             }
         }
         let ((bits, low), mask) = (widths(packing), packing.field());
-        let (mut upper, mut last) = (first.0 >> bits, first.0);
+        let mut upper = first.0 >> bits;
+        let mut last = first.0;
         out.push(first);
         out.extend(self.records.iter().map(move |&record| {
             upper = upper.wrapping_add(record >> low);

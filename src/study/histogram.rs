@@ -65,6 +65,7 @@ pub(crate) fn quantile(
             (seen > rank as u64).then_some(value)
         })
     };
-    let (low, high) = (at(place.floor())?, at(place.ceil())?);
+    let low = at(place.floor())?;
+    let high = at(place.ceil())?;
     Some(low + (high - low) * place.fract())
 }

@@ -63,9 +63,11 @@ impl Differences {
             triples: Vec::new(),
         };
         let mut note = |position: Position| {
-            let (a, b) = (packing.row(position, 0), packing.row(position, 1));
+            let a = packing.row(position, 0);
+            let b = packing.row(position, 1);
             let c = if packing.rows() > 2 { packing.row(position, 2) } else { 0 };
-            let (lower, index) = (packing.without_upper_rows(position, 2), (b - c) as usize);
+            let lower = packing.without_upper_rows(position, 2);
+            let index = (b - c) as usize;
             let series = this.series.entry(lower).or_default();
             series.resize(series.len().max(index + 1), HIDDEN);
             series[index] = (a - b) as u32;
@@ -167,14 +169,16 @@ fn observe(first_b: u64, series: &[u32]) -> Behaviour<'_> {
 /// Knuth-Morris-Pratt failure function, from the end backwards.
 fn longest_periodic_tail(series: &[u32]) -> Option<(usize, usize)> {
     let from_end = |index: usize| series[series.len() - 1 - index];
-    let (mut borders, mut best) = (vec![0; series.len()], None);
+    let mut borders = vec![0; series.len()];
+    let mut best = None;
     for index in 1..series.len() {
         let mut border = borders[index - 1];
         while border > 0 && from_end(border) != from_end(index) {
             border = borders[border - 1];
         }
         borders[index] = border + usize::from(from_end(border) == from_end(index));
-        let (terms, period) = (index + 1, index + 1 - borders[index]);
+        let terms = index + 1;
+        let period = index + 1 - borders[index];
         if terms >= LEAST_REPEATS * period {
             best = Some((period, terms));
         }

@@ -34,7 +34,8 @@ pub(super) fn encode(layer: Layer<'_>) -> Encoded {
     let mut blocks = Vec::new();
     let mut index = Vec::new();
     let mut left = layer.positions.len();
-    let (mut payload, mut frame) = (Vec::new(), Vec::new());
+    let mut payload = Vec::new();
+    let mut frame = Vec::new();
     let mut append = |first: Position, count: usize, planes: u8, bytes: &[u8]| {
         payload.clear();
         for plane in bytes.chunks(count.max(2) - 1) {
@@ -115,7 +116,9 @@ fn is_sound(board: &Board, positions: &[Position]) -> bool {
     let mask = packing.field();
     // A difference that goes negative sets its top bit. This way the loops are vectorised.
     let row_fits = |row: usize| {
-        let (shift, bits, bound) = (packing.shift(row), packing.bits(), board.bounds()[row]);
+        let shift = packing.shift(row);
+        let bits = packing.bits();
+        let bound = board.bounds()[row];
         let slack = positions.iter().map(|position| position.0 >> shift).fold(0, |slack, rows| {
             slack
                 | (rows >> bits & mask).wrapping_sub(rows & mask)

@@ -151,7 +151,8 @@ impl Table {
         decoder: &mut Decoder,
         out: &mut Vec<Position>,
     ) -> Result<()> {
-        let (entry, next) = (self.index[block], self.index.get(block + 1));
+        let entry = self.index[block];
+        let next = self.index.get(block + 1);
         let range = self.bytes_of_block(block);
         let a = self.layer_of(entry.first.get());
         let fault = |what| {

@@ -10,6 +10,7 @@ use std::sync::Mutex;
 use super::format::header_size;
 use super::{Digest, Table, Writer};
 use crate::model::{Board, Error, Result, Ruleset, invalid, printable};
+use crate::stream::Watch;
 use crate::stream::{FromFn, Layers, Relay, Sink, Stream, lock};
 use crate::system::{Staged, beside};
 
@@ -40,6 +41,7 @@ impl Table {
         game: &Ruleset,
         board: &Board,
         leave: Leave,
+        watch: &Watch,
         solve: &Solve<'_>,
     ) -> Result<Self> {
         if is_partial_path(path) {
@@ -54,7 +56,7 @@ impl Table {
         staged.replaces = leave.overwrite || finished.is_some();
         let finished = match finished {
             Some(table) if table.is_complete() && table.board == *board => {
-                table.count()?;
+                table.layers(0..=u64::MAX).watched(watch).count()?;
                 staged.discard();
                 return Ok(table);
             }
@@ -63,7 +65,8 @@ impl Table {
 
         // A longer board may be packed otherwise, and then has no use for the old blocks.
         let is_alike = |table: &Table| table.board.packing() == board.packing();
-        let (finished, partial) = (finished.filter(is_alike), partial.filter(is_alike));
+        let finished = finished.filter(is_alike);
+        let partial = partial.filter(is_alike);
         let start = header_size(game, board);
         let in_place = partial.as_ref().map_or(start, |partial| partial.end);
         let (old, in_place) = match finished {
@@ -79,7 +82,7 @@ impl Table {
 
         let mut adopted = Digest::START;
         if let Some(old) = old {
-            writer.adopt(&old, in_place)?;
+            writer.adopt(&old, in_place, watch.begin())?;
             let digests = Mutex::new(BTreeMap::new());
             let known = FromFn(old.first_layer(), |sink: &dyn Sink| {
                 old.stream(&Relay::new(sink, |layer, window| {
@@ -87,16 +90,17 @@ impl Table {
                     lock(&digests).insert(layer.a, digest);
                     sink.deliver(layer, window)
                 }))
-            });
+            })
+            .watched(watch);
             let first = old.next_layer();
             let rest = FromFn(first, |sink: &dyn Sink| solve(Some(&known), first, sink));
-            staged.syncing(|| writer.add_layers(&rest))?;
+            staged.syncing(|| writer.add_layers(&rest.watched(watch)))?;
             adopted = lock(&digests).values().fold(adopted, |table, &layer| table.then(layer));
             old.check_totals(old.positions, adopted)?;
         } else {
             let first = game.first_layer();
             let all = FromFn(first, |sink: &dyn Sink| solve(None, first, sink));
-            staged.syncing(|| writer.add_layers(&all))?;
+            staged.syncing(|| writer.add_layers(&all.watched(watch)))?;
         }
         writer.finish(game, board, adopted)?;
         staged.publish()?;

@@ -11,6 +11,7 @@ use super::codec::{self, Encoded};
 use super::format::{END_MAGIC, Footer, IndexEntry, Le32, Le64, header};
 use super::{Digest, Table};
 use crate::model::{Board, Error, Result, Ruleset};
+use crate::stream::Monitor;
 use crate::stream::{Layers, Stream};
 
 pub(super) struct Writer<'a> {
@@ -46,7 +47,12 @@ impl<'a> Writer<'a> {
 
     /// Takes the whole layers of `old` as the start of this table. The bytes before `in_place`
     /// are in this file already; the rest are copied.
-    pub(super) fn adopt(&mut self, old: &Table, in_place: u64) -> Result<()> {
+    pub(super) fn adopt(
+        &mut self,
+        old: &Table,
+        in_place: u64,
+        monitor: &dyn Monitor,
+    ) -> Result<()> {
         const PIECE: u64 = 1 << 20;
         self.out.get_mut().offset = in_place;
         for start in (in_place..old.end).step_by(PIECE as usize) {
@@ -55,6 +61,8 @@ impl<'a> Writer<'a> {
                 .read(start..old.end.min(start + PIECE))
                 .map_err(Error::io("read", &old.path))?;
             self.write(|this| this.out.write_all(&piece))?;
+            monitor.advance(start as f64 / old.end as f64, 0);
+            monitor.check()?;
         }
         self.index = old.index.clone();
         self.end = old.end;

@@ -162,5 +162,5 @@ pub fn json(text: &str) -> serde_json::Value {
 
 /// Says what a test could not do here. It goes past the harness, which hides a passing test's output.
 pub fn skipped(what: &str) {
-    writeln!(std::io::stderr(), "skipped: {what}").unwrap();
+    _ = writeln!(std::io::stderr(), "skipped: {what}");
 }

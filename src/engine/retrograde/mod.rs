@@ -132,7 +132,8 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
     }
 
     fn sort_by_cells(&self, known: &dyn Stream) -> Result<Vec<Vec<K>>> {
-        let (mut by_cells, mut room) = (Vec::new(), NO_ROWS);
+        let mut by_cells = Vec::new();
+        let mut room = NO_ROWS;
         known.fold(
             |layer| Ok(layer.positions.to_vec()),
             |positions| {
@@ -216,7 +217,8 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
         let words = if G::HAS_PREDECESSORS { 1024 } else { 4 };
         let pieces = sheet.struck.par_chunks(words).enumerate().filter(|_| monitor.check().is_ok());
         keys.par_extend(pieces.flat_map_iter(|(piece, struck)| {
-            let (mut found, mut room) = (Vec::<K>::new(), NO_ROWS);
+            let mut found = Vec::<K>::new();
+            let mut room = NO_ROWS;
             let rows = &mut room[..self.board.rows()];
             for (word, struck) in (piece * words..).zip(struck) {
                 let mut left = !struck;
@@ -262,9 +264,10 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
     }
 
     fn read_layer(&self, a: u64, positions: &mut Vec<Position>) {
-        let (packing, mut room) = (self.board.packing(), NO_ROWS);
-        let (rows, most) =
-            (&mut room[..packing.rows()], self.board.bounds().iter().map(|&x| x.min(a)).sum());
+        let packing = self.board.packing();
+        let mut room = NO_ROWS;
+        let rows = &mut room[..packing.rows()];
+        let most = self.board.bounds().iter().map(|&x| x.min(a)).sum();
         for (cells, shard) in (a..=most).zip(&self.shards[a as usize..]) {
             let pieces = shard.0.iter().filter(|piece| piece.layers.contains(&a));
             for &key in pieces.flat_map(|piece| &piece.keys) {

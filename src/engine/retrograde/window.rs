@@ -24,7 +24,8 @@ impl<'a> Sheet<'a> {
         first_layer: u64,
     ) -> Vec<Self> {
         let words = |level: &Level| ranks.shorter_than(level, u64::MAX).div_ceil(64);
-        let (before, needed) = (scratch.len(), levels.iter().map(words).sum());
+        let before = scratch.len();
+        let needed = levels.iter().map(words).sum();
         scratch.clear();
         scratch.resize(needed, 0);
         if needed < before {
@@ -89,7 +90,8 @@ fn strike<const ROWS: usize, G: Game, K: Key>(
     sheets: &mut [Sheet<'_>],
 ) {
     let rows = if ROWS == 0 { ranks.rows } else { ROWS };
-    let (first, mut room) = (sheets[0].level.cells, NO_ROWS);
+    let first = sheets[0].level.cells;
+    let mut room = NO_ROWS;
     for &(cells, piece) in pieces.iter().filter(|(_, piece)| piece.reach >= first) {
         let gain = first - cells..=first - cells + sheets.len() as u64 - 1;
         let wanted =

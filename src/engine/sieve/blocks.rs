@@ -78,11 +78,14 @@ impl Walk<'_> {
             return self.plane([upper, own], depth, limit, prefix);
         };
         let Sieve { layout, packing, .. } = self.sieve;
-        let (starts, top) = (layout.starts(depth), layout.top(depth, limit));
+        let starts = layout.starts(depth);
+        let top = layout.top(depth, limit);
         let mut started = false;
         for length in 0..top + 1 {
-            let (start, size) = (starts[length], starts[length + 1] - starts[length]);
-            let (upper, own) = (&mut upper[start..], &mut own[start..]);
+            let start = starts[length];
+            let size = starts[length + 1] - starts[length];
+            let upper = &mut upper[start..];
+            let own = &mut own[start..];
             if merge(merged, upper, own, size) {
                 if !std::mem::replace(&mut started, true) {
                     next[..size].fill(!0);
@@ -102,7 +105,8 @@ impl Walk<'_> {
 
     fn plane(&mut self, planes: [&mut [u8]; 2], depth: usize, limit: usize, prefix: u64) {
         let Sieve { layout, packing, kernel, .. } = self.sieve;
-        let (starts, end) = (layout.starts(depth), layout.top(depth, limit) + 1);
+        let starts = layout.starts(depth);
+        let end = layout.top(depth, limit) + 1;
         let cap = layout.top(depth + 1, limit);
         let position = |c: usize, d: usize| Position(prefix | (c << packing.bits() | d) as u64);
         if cap < 64 {

@@ -86,7 +86,8 @@ impl<'a> Worker<'a> {
         let Sieve { layout, last_a, last_b, .. } = self.sieve;
         self.lanes.truncate(last_a + 1 - first);
         for (lane, a) in self.lanes.iter_mut().zip(first..) {
-            (lane.a, lane.cap) = (a, usize::MAX);
+            lane.a = a;
+            lane.cap = usize::MAX;
             lane.positions.clear();
         }
         let tile_size = match layout.dimensions() {
@@ -96,7 +97,9 @@ impl<'a> Worker<'a> {
         };
 
         let mut waiting = VecDeque::new();
-        let (mut all_here, mut started, mut passed_any) = (false, false, false);
+        let mut all_here = false;
+        let mut started = false;
+        let mut passed_any = false;
         loop {
             while !all_here && waiting.len() <= tile_size {
                 let handover = upstream.recv().map_err(|_| Error::Stopped)?;

@@ -16,8 +16,11 @@ impl Planes {
     pub fn solve(&mut self, sieve: &Sieve, lanes: &mut [Lane], tile: &mut [Slab]) {
         let layout = &sieve.layout;
         let (Some(first), Some(last)) = (tile.first(), tile.last()) else { return };
-        let (first_b, last_b, width) = (first.b, last.b, tile.len());
-        let (starts, end) = (layout.starts(0), layout.top(0, last_b) + 1);
+        let first_b = first.b;
+        let last_b = last.b;
+        let width = tile.len();
+        let starts = layout.starts(0);
+        let end = layout.top(0, last_b) + 1;
         if self.0.len() < lanes.len() * width {
             self.0.resize_with(lanes.len() * width, || Progress::new(layout, 0, sieve.last_b));
         }
@@ -58,7 +61,8 @@ impl Planes {
 
         for (lane, steps) in lanes.iter_mut().zip(self.0.chunks(width)) {
             for (b, step) in (first_b..=lane.a).zip(steps) {
-                let (prefix, found) = (sieve.prefix(lane.a, b), step.found());
+                let prefix = sieve.prefix(lane.a, b);
+                let found = step.found();
                 lane.positions.extend(found.iter().map(|&cd| Position(prefix | u64::from(cd))));
                 if found.last().is_some_and(|&cd| usize::from(cd as u16) == b) {
                     lane.cap = b;

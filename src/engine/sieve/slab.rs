@@ -78,6 +78,8 @@ impl Slabs {
             slab.skip_closed();
             slab.is_exhausted()
         };
-        while self.0.pop_front_if(exhausted).is_some() {}
+        while self.0.front_mut().is_some_and(exhausted) {
+            self.0.pop_front();
+        }
     }
 }

@@ -134,7 +134,8 @@ impl Reader<'_> {
                     pieces[column] = guarded(known, || next_piece(reader, &schema[column], count))?;
                 }
                 let line = |index: usize| {
-                    let (pieces, constants) = (&pieces, &constants);
+                    let pieces = &pieces;
+                    let constants = &constants;
                     move |column: usize| match pieces.get(column) {
                         Some(piece) => piece[index].clone(),
                         None => constants[column - pieces.len()].clone(),

@@ -86,7 +86,8 @@ impl<'a> Parser<'a> {
             self.find_header(sample, &lines).map_err(|why| known.unreadable(why))?;
         for title in (0..start).filter(|&line| !is_blank(&lines[line]) && Some(line) != header_line)
         {
-            let (line, text) = (sample[title].line, quote(lines[title].trim()));
+            let line = sample[title].line;
+            let text = quote(lines[title].trim());
             take(Item::Note(format!("took line {line} for a heading: {text}")))?;
         }
         if let Some(note) = self.header.as_ref().and_then(|header| header.columns.note.clone()) {

@@ -13,7 +13,8 @@ pub fn chomp_is_p(rows: &[u64]) -> Option<Answer<bool>> {
 /// The P-positions that one bite reaches, with as many rows as `from`. There is at most one.
 pub(crate) fn winning_moves(from: &[u64]) -> Option<Vec<Vec<u64>>> {
     let rows = &from[..from.partition_point(|&length| length > 0)];
-    let (a, height) = (rows[0], rows.len() as u64);
+    let a = rows[0];
+    let height = rows.len() as u64;
     let hook = |arm: u64| [vec![arm], vec![1; arm as usize - 1]].concat();
     let mut to = if height <= 2 {
         two_rows(rows)
@@ -34,7 +35,8 @@ pub(crate) fn winning_moves(from: &[u64]) -> Option<Vec<Vec<u64>>> {
 
 /// The P-position with a = b + 1 that is this one, or a bite away.
 fn two_rows(rows: &[u64]) -> Vec<u64> {
-    let (a, b) = (rows[0], rows.get(1).copied().unwrap_or(0));
+    let a = rows[0];
+    let b = rows.get(1).copied().unwrap_or(0);
     if a == b { vec![a, a - 1] } else { vec![b + 1, b] }
 }
 
@@ -76,7 +78,8 @@ impl Thin {
     pub fn grundy(self) -> u128 {
         match self {
             Self::Rows(a, b) | Self::Columns(a, b) => {
-                let (gap, b) = (u128::from(a - b), u128::from(b));
+                let gap = u128::from(a - b);
+                let b = u128::from(b);
                 match gap % 2 {
                     0 => gap + (3 * b).div_ceil(2) - 1,
                     _ => (gap + b / 2).min((3 * gap - 1) / 2) - 1,
@@ -107,7 +110,8 @@ impl Thin {
         let mut search = |lengths: std::ops::Range<u64>, to: &dyn Fn(u64) -> Self| {
             for first in lengths.clone().take(2) {
                 let nth = |n: u64| to(first + 2 * n);
-                let (mut low, mut high) = (0, (lengths.end - 1 - first) / 2);
+                let mut low = 0;
+                let mut high = (lengths.end - 1 - first) / 2;
                 let rises = nth(low).grundy() < nth(high).grundy();
                 while low < high {
                     let middle = low.midpoint(high);

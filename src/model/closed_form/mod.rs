@@ -73,7 +73,8 @@ mod tests {
     #[test]
     fn wythoff_pairs_follow_the_least_unused_integer() {
         for k in [0, 1, 2, 5, 30, 1000] {
-            let (mut least, mut used) = (k + 1, BTreeSet::new());
+            let mut least = k + 1;
+            let mut used = BTreeSet::new();
             assert_eq!(wythoff_pair(k, k), None);
             for difference in k + 1..k + 5000 {
                 while used.remove(&least) {
@@ -89,7 +90,8 @@ mod tests {
     #[test]
     fn wythoff_answers_for_huge_numbers() {
         // The golden ratio is 1.618033988749894848204...
-        let (small, difference) = (1_618_033_988_749_894_848, 10u64.pow(18));
+        let small = 1_618_033_988_749_894_848;
+        let difference = 10u64.pow(18);
         assert_eq!(wythoff::fibonacci(0, difference), Some(small.into()));
         assert_eq!(wythoff_is_p(0, small, small + difference), Standing::Theorem.says(true));
         assert_eq!(

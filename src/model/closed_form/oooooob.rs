@@ -44,7 +44,8 @@ pub(crate) fn five_piles(piles: &[u64]) -> Option<bool> {
 
 /// The pattern itself, with no threshold on the piles.
 pub(crate) fn parity_pattern(piles: &[u64]) -> bool {
-    let (k, odd) = (non_empty(piles).count(), odd_piles(piles));
+    let k = non_empty(piles).count();
+    let odd = odd_piles(piles);
     match (k % 2, odd % 2) {
         (1, parity) => parity == 0,
         (_, 0) => 2 * odd < k,

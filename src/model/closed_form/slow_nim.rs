@@ -7,7 +7,8 @@ use super::{Answer, Standing, odd_piles};
 /// The reduced position, which has the same outcome: the stacks without the tokens that can
 /// never be played when every move takes from at least `k` stacks.
 pub fn slow_nim_reduced(k: usize, stacks: &[u64]) -> Answer<Vec<u64>> {
-    let (k, mut stacks) = (k as u128, stacks.to_vec());
+    let k = k as u128;
+    let mut stacks = stacks.to_vec();
     while stacks.iter().any(|&stack| k * u128::from(stack) > sum(&stacks)) {
         let cap = (sum(&stacks) / k) as u64;
         stacks.iter_mut().for_each(|stack| *stack = cap.min(*stack));

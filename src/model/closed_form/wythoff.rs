@@ -33,9 +33,12 @@ pub(crate) fn fibonacci(k: u64, difference: u64) -> Option<u128> {
     if difference <= k {
         return None;
     }
-    let (scale, target) = (u128::from(k) + 1, u128::from(difference) + 1);
+    let scale = u128::from(k) + 1;
+    let target = u128::from(difference) + 1;
     // F(i) and F(i + 1).
-    let (mut i, mut this, mut next) = (1, 1, 1);
+    let mut i = 1;
+    let mut this = 1;
+    let mut next = 1;
     while scale * (this + next) <= target {
         (i, this, next) = (i + 1, next, this + next);
     }
@@ -47,7 +50,8 @@ pub(crate) fn fibonacci(k: u64, difference: u64) -> Option<u128> {
 pub(crate) fn partner(k: u64, pile: u64) -> Option<u64> {
     // Both piles of a pair grow with their difference.
     let search = |side: fn((u64, u64)) -> u64| {
-        let (mut low, mut high) = (k.checked_add(1)?, pile);
+        let mut low = k.checked_add(1)?;
+        let mut high = pile;
         while low < high {
             let middle = low.midpoint(high);
             match wythoff_pair(k, middle) {

@@ -27,11 +27,13 @@ impl Game for Chomp {
     /// through the ways to give such a run the cells that are wanted.
     #[inline(always)]
     fn predecessors(&self, to: &[u64], wanted: &Wanted<'_>, mut visit: impl FnMut(&[u64])) {
-        let (mut least, most) = (*wanted.gain.start(), *wanted.gain.end());
+        let mut least = *wanted.gain.start();
+        let most = *wanted.gain.end();
         // If the first row is too short to be wanted, it is the one that must grow.
         let short = wanted.first_layer.saturating_sub(to[0]);
         least = least.max(short);
-        let (mut room, mut first) = (NO_ROWS, 0);
+        let mut room = NO_ROWS;
+        let mut first = 0;
         let from = &mut room[..to.len()];
         from.copy_from_slice(to);
         let longest = |from: &[u64], row: usize| match row {
@@ -51,20 +53,24 @@ impl Game for Chomp {
             return;
         }
         while first < if short > 0 { 1 } else { to.len() } {
-            let (kept, mut last) = (to[first], first);
+            let kept = to[first];
+            let mut last = first;
             while to.get(last + 1) == Some(&kept) {
                 last += 1;
             }
-            let (mut row, mut given) = (first, 0);
+            let mut row = first;
+            let mut given = 0;
             'run: loop {
-                let (needed, limit) =
-                    (least.saturating_sub(given), longest(from, row).min(kept + most - given));
+                let needed = least.saturating_sub(given);
+                let limit = longest(from, row).min(kept + most - given);
                 if row == last {
                     each_length(from, row, kept + needed..limit + 1, &mut visit);
                 } else if let gain = needed.div_ceil((last + 1 - row) as u64)
                     && kept + gain <= limit
                 {
-                    (from[row], given, row) = (kept + gain, given + gain, row + 1);
+                    from[row] = kept + gain;
+                    given = given + gain;
+                    row = row + 1;
                     continue;
                 }
                 // Back up to the last row that can take one more cell.
@@ -73,11 +79,13 @@ impl Game for Chomp {
                         break 'run;
                     }
                     if from[row - 1] < longest(from, row - 1) && given < most {
-                        (from[row - 1], given) = (from[row - 1] + 1, given + 1);
+                        from[row - 1] = from[row - 1] + 1;
+                        given = given + 1;
                         break;
                     }
                     row -= 1;
-                    (given, from[row]) = (given - (from[row] - kept), kept);
+                    given = given - (from[row] - kept);
+                    from[row] = kept;
                 }
             }
             first = last + 1;

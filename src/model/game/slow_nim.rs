@@ -33,7 +33,8 @@ impl Game for SlowNim {
         if to[0] + 1 < wanted.first_layer {
             return;
         }
-        let (least, most) = (*wanted.gain.start(), MAX_ROWS.min(*wanted.gain.end() as usize));
+        let least = *wanted.gain.start();
+        let most = MAX_ROWS.min(*wanted.gain.end() as usize);
         let mut from = NO_ROWS;
         from[..to.len()].copy_from_slice(to);
         let sizes =

@@ -17,7 +17,8 @@ impl Game for Wythoff {
     const HAS_PREDECESSORS: bool = true;
 
     fn moves(&self, from: &[u64], mut visit: impl FnMut(&[u64])) {
-        let (x, y) = (from[0], from[1]);
+        let x = from[0];
+        let y = from[1];
         if self.is_over(x, y) {
             return;
         }
@@ -32,8 +33,10 @@ impl Game for Wythoff {
 
     #[inline(always)]
     fn predecessors(&self, to: &[u64], wanted: &Wanted<'_>, mut visit: impl FnMut(&[u64])) {
-        let (x, y) = (to[0], to[1]);
-        let (least, most) = (*wanted.gain.start(), *wanted.gain.end());
+        let x = to[0];
+        let y = to[1];
+        let least = *wanted.gain.start();
+        let most = *wanted.gain.end();
         // A terminal position has no move, so it precedes nothing.
         let least = least.max(self.terminal.saturating_sub(x + y).saturating_add(1));
         let least = least.max(wanted.first_layer.saturating_sub(x));

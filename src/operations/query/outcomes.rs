@@ -18,7 +18,8 @@ pub(super) fn from_table(
     answers: &mut Answers,
     options: &Options,
 ) -> Result<()> {
-    let (game, board) = (table.game(), table.board());
+    let game = table.game();
+    let board = table.board();
     let mut positions = Vec::new();
     questions.retain_mut(|question| match table.pack(&question.position) {
         Ok(position) => {
@@ -81,7 +82,8 @@ impl Goal for Outcomes<'_> {
     }
 
     fn solve(&mut self, solver: &Solver, group: &[Question], answers: &mut Answers) -> Result<()> {
-        let (game, board) = (solver.game(), solver.board());
+        let game = solver.game();
+        let board = solver.board();
         solver.check_shape()?;
         if solver.has_lists() || !board.has_packing() && game.is_chomp() {
             let lists = self.0.lists(solver)?;

@@ -99,7 +99,8 @@ impl Verifier<'_> {
     }
 
     fn table(&self, table: &Table) -> Result<Verification> {
-        let (game, board) = (table.game(), table.board());
+        let game = table.game();
+        let board = table.board();
         self.options.expect_game(game, &printable(self.name))?;
         if !table.is_complete() {
             return Err(Error::Partial(self.name.into()));

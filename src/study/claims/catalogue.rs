@@ -119,7 +119,8 @@ fn wythoff(k: u64, board: &Board, second_hand: bool) -> Vec<Claim> {
         let last = board.length();
         let smaller = LazyLock::new(move || tabulate(k, last));
         formula(name, source, standing, move |rows| {
-            let (x, y) = (rows[0], rows[1]);
+            let x = rows[0];
+            let y = rows[1];
             Some(
                 Wythoff { terminal: k }.is_over(x, y)
                     || smaller[(x - y) as usize] == Some(y.into()),
@@ -141,7 +142,8 @@ fn wythoff(k: u64, board: &Board, second_hand: bool) -> Vec<Claim> {
     if second_hand {
         let source = "a machine-written review of arXiv:2605.01435";
         claims.push(formula("fibonacci-corners", source, Refuted, move |rows| {
-            let (x, y) = (rows[0], rows[1]);
+            let x = rows[0];
+            let y = rows[1];
             let corners = std::iter::successors(Some((1, 1)), |(low, high)| {
                 Some((low + high, low + 2 * high))
             });

@@ -69,7 +69,8 @@ impl Claim {
     fn counterexample(&self, rows: &[u64], truth: &dyn Values) -> Counterexample {
         let measure = self.subjects.first().and_then(|subject| subject.measure);
         let value = truth.get(rows);
-        let is_p = if measure == Some(Measure::Remoteness) { value % 2 == 0 } else { value == 0 };
+        let is_p =
+            if measure == Some(Measure::Remoteness) { value.is_multiple_of(2) } else { value == 0 };
         Counterexample {
             position: rows.into(),
             outcome: Outcome::of(is_p),

@@ -45,7 +45,8 @@ impl Lagged {
         self.head.extend(next.head.iter().take(LAGS - self.head.len()));
         self.tail.extend(&next.tail);
         self.tail.drain(..self.tail.len().saturating_sub(LAGS));
-        (self.count, self.sum) = (self.count + next.count, self.sum + next.sum);
+        self.count = self.count + next.count;
+        self.sum = self.sum + next.sum;
     }
 
     /// At each lag, the sum of products with the mean removed. It needs more terms than lags.
@@ -77,8 +78,9 @@ impl Lagger {
 
     /// Of a sequence of whole numbers.
     pub fn lagged<T>(&self, items: &[T], term: impl Fn(&T) -> f64) -> Lagged {
-        let (mut all, mut terms, mut spectrum) =
-            (Lagged::default(), Vec::new(), self.forward.make_output_vec());
+        let mut all = Lagged::default();
+        let mut terms = Vec::new();
+        let mut spectrum = self.forward.make_output_vec();
         let mut scratch = vec![
             Default::default();
             self.forward.get_scratch_len().max(self.inverse.get_scratch_len())
@@ -87,8 +89,9 @@ impl Lagger {
             terms.clear();
             terms.extend(piece.iter().map(&term));
             let ends = LAGS.min(terms.len());
-            let (head, tail, sum) =
-                (terms[..ends].to_vec(), terms[terms.len() - ends..].to_vec(), terms.iter().sum());
+            let head = terms[..ends].to_vec();
+            let tail = terms[terms.len() - ends..].to_vec();
+            let sum = terms.iter().sum();
             terms.resize(TRANSFORM, 0.0);
             self.forward
                 .process_with_scratch(&mut terms, &mut spectrum, &mut scratch)
@@ -114,7 +117,8 @@ mod tests {
     fn pieces_of_any_length_give_the_direct_sums() {
         let mut random = fastrand::Rng::with_seed(112);
         let terms: Vec<f64> = (0..40_000).map(|_| random.u16(..900).into()).collect();
-        let (lagger, mut all) = (Lagger::new(), Lagged::default());
+        let lagger = Lagger::new();
+        let mut all = Lagged::default();
         for ends in [0, 1, 1, 5, 300, 349, 701, 39_990, 40_000].windows(2) {
             all.append(&lagger.lagged(&terms[ends[0]..ends[1]], |&term| term));
         }

@@ -58,13 +58,13 @@ pub(super) struct Part {
 
 impl Part {
     pub fn of(layer: Layer<'_>, n: u64) -> Self {
-        let (a, cuts) = (layer.a as usize, cuts(n as usize));
-        let (mut bands, mut on_cuts) = (vec![Band::default(); a + 1], Vec::new());
+        let a = layer.a as usize;
+        let cuts = cuts(n as usize);
+        let mut bands = vec![Band::default(); a + 1];
+        let mut on_cuts = Vec::new();
         for &position in layer.positions {
-            let (gap, c) = (
-                (layer.a - layer.packing.row(position, 1)) as u32,
-                layer.packing.row(position, 2) as usize,
-            );
+            let gap = (layer.a - layer.packing.row(position, 1)) as u32;
+            let c = layer.packing.row(position, 2) as usize;
             bands[c].join(Band { least: gap, most: gap, count: 1 });
             on_cuts.extend(cuts.iter().position(|&cut| cut == c).map(|cut| (cut, gap)));
         }
@@ -128,7 +128,8 @@ impl Cone {
     }
 
     pub fn finish(self) -> Outcome {
-        let (n, last_c) = (self.n, 3 * self.n / 10);
+        let n = self.n;
+        let last_c = 3 * self.n / 10;
         let fit = |last_c: usize| Line::fit(&self.widths((5..=last_c).step_by(5)));
         let line = fit(last_c)
             .filter(|_| n >= LEAST_LENGTH)

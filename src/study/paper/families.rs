@@ -110,7 +110,8 @@ impl Families {
                 family(is_high, FIRST_A).filter(|layer| layer.opening_rows.contains(&row)).count()
             })
         };
-        let (high, gap) = (family(true, FIRST_A).count(), gap_from(late_a));
+        let high = family(true, FIRST_A).count();
+        let gap = gap_from(late_a);
         let density = high as f64 / counted.len() as f64;
         let exceptions: Vec<_> = counted
             .iter()

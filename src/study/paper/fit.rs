@@ -44,7 +44,8 @@ pub(super) struct Line {
 impl Line {
     pub fn fit(points: &[(f64, f64)]) -> Option<Self> {
         let (xs, ys): (Vec<_>, Vec<_>) = points.iter().copied().unzip();
-        let (x0, y0) = (mean(&xs)?, mean(&ys)?);
+        let x0 = mean(&xs)?;
+        let y0 = mean(&ys)?;
         let moment = |i: i32, j: i32| {
             points.iter().map(|(x, y)| (x - x0).powi(i) * (y - y0).powi(j)).sum::<f64>()
         };

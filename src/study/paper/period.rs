@@ -33,7 +33,8 @@ pub(super) struct Part {
 
 impl Part {
     pub fn of(layer: Layer<'_>, lengths: &[Histogram], lagger: &Lagger) -> Self {
-        let (packing, a) = (layer.packing, layer.a as usize);
+        let packing = layer.packing;
+        let a = layer.a as usize;
         let mut by_cell = vec![[0u16; PERIOD]; a + 1];
         for &position in layer.positions {
             let cell = &mut by_cell[packing.row(position, 2) as usize]

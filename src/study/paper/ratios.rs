@@ -71,7 +71,8 @@ impl Ratios {
     }
 
     fn close_window(&self) -> Option<Window> {
-        let (first_a, last_a) = (self.open.first()?.0, self.open.last()?.0);
+        let first_a = self.open.first()?.0;
+        let last_a = self.open.last()?.0;
         let mut window = Window {
             first_a,
             last_a,
@@ -123,7 +124,8 @@ impl Ratios {
         let from_cosine =
             (rows.len() == 3).then(|| last.median[2] - (3.0 * std::f64::consts::PI / 7.0).cos());
 
-        let (mut findings, mut panels) = (Vec::new(), Vec::new());
+        let mut findings = Vec::new();
+        let mut panels = Vec::new();
         for row in rows.clone() {
             findings.push(Finding::new(
                 format!("Median {} for a ≥ {}", name(row), last.first_a),

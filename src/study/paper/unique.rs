@@ -37,7 +37,8 @@ pub(super) fn memory(board: &Board, threads: usize) -> f64 {
 
 impl Unique {
     pub fn new(board: &Board) -> Self {
-        let (n, lower) = (board.length() as usize, board.rows() - 1);
+        let n = board.length() as usize;
+        let lower = board.rows() - 1;
         let mut below = vec![(0..=n + 1).collect::<Vec<_>>()];
         while below.len() < lower {
             let sums = below[below.len() - 1].iter().scan(0usize, |sum, &count| {
@@ -67,9 +68,11 @@ impl Unique {
 
     /// A violation is a position that differs in just one row from an earlier one.
     pub fn check(&self, layer: Layer<'_>) {
-        let (packing, last, mut room) = (layer.packing, self.board.rows() - 1, NO_ROWS);
-        let (mut violations, words) =
-            (vec![0; last + 1], self.below[last - 2][layer.a as usize + 1].div_ceil(64));
+        let packing = layer.packing;
+        let last = self.board.rows() - 1;
+        let mut room = NO_ROWS;
+        let mut violations = vec![0; last + 1];
+        let words = self.below[last - 2][layer.a as usize + 1].div_ceil(64);
         let mut seen = vec![0u64; words * (last - 1)];
         for &position in layer.positions {
             let rows = packing.unpack_into(position, &mut room);
@@ -96,7 +99,8 @@ impl Unique {
     }
 
     pub fn finish(self, positions: u64) -> Outcome {
-        let (last, n) = (self.board.rows() - 1, self.board.length());
+        let last = self.board.rows() - 1;
+        let n = self.board.length();
         let by_row: Vec<_> = self.violations.into_iter().map(AtomicU64::into_inner).collect();
         let violations: u64 = by_row.iter().sum();
         let triples = tuples(&self.board.bounds()[..last]) as u64 - 1;

@@ -72,7 +72,8 @@ pub(super) fn winning_bites(
     )?;
 
     let wins = |&from: &Position| {
-        let (mut before, mut after) = (NO_ROWS, NO_ROWS);
+        let mut before = NO_ROWS;
+        let mut after = NO_ROWS;
         let before = packing.unpack_into(from, &mut before);
         let found =
             runs.iter().flatten().filter_map(|run| run.found.get(&(from.0 & run.other_rows)));

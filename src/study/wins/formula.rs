@@ -60,7 +60,8 @@ fn moves_of_tokens(game: &Ruleset, from: &[u64]) -> f64 {
 }
 
 fn wythoff(k: u64, x: u64, y: u64) -> Result<Answer<Vec<Vec<u64>>>> {
-    let (standing, mut wins) = (wythoff_is_p(k, x, y).standing, Vec::new());
+    let standing = wythoff_is_p(k, x, y).standing;
+    let mut wins = Vec::new();
     if (Wythoff { terminal: k }).is_over(x, y) {
         return Ok(standing.says(wins));
     }

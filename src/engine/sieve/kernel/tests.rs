@@ -69,8 +69,7 @@ fn every_kernel_agrees_with_a_sweep_by_bits() {
     // Past the harness, which hides the output of a test that passes.
     let names: Vec<_> = Chosen::available().map(Chosen::name).collect();
     for kernel in ["AVX-512", "AVX2"].iter().filter(|kernel| !names.contains(kernel)) {
-        writeln!(std::io::stderr(), "skipped: the {kernel} kernel, which this processor lacks")
-            .unwrap();
+        _ = writeln!(std::io::stderr(), "skipped: the {kernel} kernel, which this processor lacks");
     }
     let layout = Layout::new(&[LAST, LAST]);
     let (starts, mut random) = (layout.starts(0), fastrand::Rng::with_seed(1));
