@@ -43,6 +43,8 @@ fn query_and_verify_read_each_form_alike() {
         each(|rows| format!("{}: P", tuple(rows)), "\n"),
         Folder::new().feed("query", &plain).succeeds(),
         Folder::new().feed("query --json", &plain).succeeds(),
+        serde_json::to_string_pretty(&RIGHT.map(|rows| serde_json::json!({"position": rows})))
+            .unwrap(),
         output("export 3x4"),
     ];
     let folder = Folder::new();
@@ -139,6 +141,15 @@ fn a_form_that_is_not_understood_is_named_in_one_line() {
                 ran.err.lines().count() == 1 && !ran.out.contains("wrong"),
                 "{command}: {ran:?}"
             );
+        }
+    }
+}
+
+#[test]
+fn a_spoilt_first_position_is_no_header() {
+    for first in ["NaN,0,0", "about 1,0,0", "null 0 0"] {
+        for command in ["query", "verify -"] {
+            Folder::new().feed(command, format!("{first}\n2,1,0\n")).fails(1, "line 1: ");
         }
     }
 }

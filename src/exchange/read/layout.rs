@@ -33,6 +33,10 @@ pub(super) fn delimiter(line: &str) -> u8 {
     b";\t|,".iter().copied().find(|mark| unquoted.as_bytes().contains(mark)).unwrap_or(b' ')
 }
 
+pub(super) fn is_object(line: &str) -> bool {
+    line.trim_start().strip_prefix('{').is_some_and(|rest| rest.contains("\":"))
+}
+
 /// Splits lines into cells.
 #[derive(Default)]
 pub(super) struct Splitter {
@@ -90,7 +94,11 @@ impl Splitter {
         if filled.len() >= 2 && counts_up && (!could_be_asked || cells[0].is_empty()) {
             return false;
         }
-        let is_number = |cell: &str| cell.starts_with(|mark: char| mark.is_ascii_digit());
+        let is_number = |cell: &str| {
+            let is_lost =
+                ["nan", "inf", "infinity", "na", "n/a", "null"].contains(&&*cell.to_lowercase());
+            is_lost || cell.starts_with(|mark: char| mark.is_ascii_digit())
+        };
         let is_word = |cell: &str| cell.starts_with(char::is_alphabetic) && cell.len() > 2;
         let mut unlabelled = filled.iter().filter(|cell| parse_label(cell).is_none());
         let Some(first) = unlabelled.next() else { return false };
@@ -98,9 +106,9 @@ impl Splitter {
         let is_date = first.matches(['-', '/', '.']).count() > 1 && !is_tuple(first);
         let is_prose = delimiter == b' ' && unlabelled.any(|cell| is_word(cell));
         let numbers = filled.iter().filter(|cell| parse_cell(cell).is_ok()).count();
-        line.trim_start().starts_with("{\"")
+        is_object(line)
             || is_number(first) && !is_date && !is_prose
-            || !is_word(first) && numbers >= 2 && !is_prose
+            || 2 * numbers > filled.len() && (delimiter != b' ' || !is_word(first) && !is_prose)
     }
 }
 

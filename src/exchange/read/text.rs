@@ -3,7 +3,7 @@
 use std::io::{BufReader, Read};
 
 use super::columns::{Cell, Columns, missing, parse_cell, parse_label};
-use super::layout::{Habits, Header, Splitter, delimiter, is_b_file, is_digits};
+use super::layout::{Habits, Header, Splitter, delimiter, is_b_file, is_digits, is_object};
 use super::records::{Record, Records, closes, opens, uncommented};
 use super::{Item, Known, Place, Take};
 use crate::model::{Error, Outcome, Result, Ruleset, parse_tuple, quote};
@@ -283,7 +283,7 @@ impl<'a> Parser<'a> {
             // A question's label is beside the point.
             Ok((rows, if is_whole { columns.outcome(cell)? } else { None }))
         };
-        if line.trim_start().strip_prefix('{').is_some_and(|rest| rest.contains("\":")) {
+        if is_object(line) {
             let parsed = parse_object(line);
             return vec![parsed.and_then(|(columns, cells)| by_columns(&columns, &cells))];
         }
