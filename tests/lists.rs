@@ -45,6 +45,16 @@ fn query_and_verify_read_each_form_alike() {
         Folder::new().feed("query --json", &plain).succeeds(),
         serde_json::to_string_pretty(&RIGHT.map(|rows| serde_json::json!({"position": rows})))
             .unwrap(),
+        format!(
+            "\"V1\" \"V2\" \"V3\"\n{}",
+            each(|[a, b, c]| format!("\"{a}{b}\" {a} {b} {c}"), "\n")
+        ),
+        format!("    0  1  2\n{}", each(|[a, b, c]| format!("{a}{b}  {a}  {b}  {c}"), "\n")),
+        format!("a,b,c,type\n{}", each(|[a, b, c]| format!("{a},{b},{c},hook"), "\n")),
+        format!("1st,2nd,3rd\n{plain}"),
+        format!("l,m,n\n{plain}"),
+        each(|[a, b, c]| format!("{a}{b}. {a} {b} {c}"), "\n"),
+        format!("array([[{}]], dtype=int32)", each(|[a, b, c]| format!("{a}, {b}, {c}"), "],\n [")),
         output("export 3x4"),
     ];
     let folder = Folder::new();
@@ -143,6 +153,22 @@ fn a_form_that_is_not_understood_is_named_in_one_line() {
             );
         }
     }
+}
+
+#[test]
+fn a_first_line_may_give_the_board_or_the_size() {
+    for first in ["3x4", "3x4,,", "7", "7 3", "0"] {
+        let list = format!("{first}\n{}", each(|[a, b, c]| format!("{a},{b},{c}"), "\n"));
+        let ran = Folder::new().feed("verify -", list);
+        assert!(
+            ran.err.contains("line 1 for a heading") && ran.succeeds().contains("the 7 P"),
+            "{first}"
+        );
+    }
+    // Row number 0 and the position 1, under pandas' header.
+    Folder::new()
+        .feed("verify -", ",0,1,2\n0,1,,\n1,2,1,\n2,2,2,1\n")
+        .fails(1, "line 2: b is missing");
 }
 
 #[test]

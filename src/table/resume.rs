@@ -10,8 +10,7 @@ use std::sync::Mutex;
 use super::format::header_size;
 use super::{Digest, Table, Writer};
 use crate::model::{Board, Error, Result, Ruleset, invalid, printable};
-use crate::stream::Watch;
-use crate::stream::{FromFn, Layers, Relay, Sink, Stream, lock};
+use crate::stream::{FromFn, Layers, Relay, Sink, Stream, Watch, lock};
 use crate::system::{Staged, beside};
 
 const SUFFIX: &str = ".partial";

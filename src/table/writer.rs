@@ -11,8 +11,7 @@ use super::codec::{self, Encoded};
 use super::format::{END_MAGIC, Footer, IndexEntry, Le32, Le64, header};
 use super::{Digest, Table};
 use crate::model::{Board, Error, Result, Ruleset};
-use crate::stream::Monitor;
-use crate::stream::{Layers, Stream};
+use crate::stream::{Layers, Monitor, Stream};
 
 pub(super) struct Writer<'a> {
     path: &'a Path,

@@ -90,7 +90,9 @@ impl Columns {
         let is_spare = |column: &usize| {
             let name = names[*column].as_str();
             let is_label = label.is_some_and(|label| label.0 == *column);
-            !is_label && !NO_ROWS.contains(&name) && !name.starts_with("unnamed")
+            // Beside an m, n is a row like it.
+            let is_row = name == "n" && find(&["m"]).is_some() && find(&["a"]).is_none();
+            is_row || !is_label && !NO_ROWS.contains(&name) && !name.starts_with("unnamed")
         };
         let spare: Vec<_> = (0..names.len()).filter(is_spare).collect();
         let listed = |columns: &[usize]| {
@@ -135,6 +137,22 @@ impl Columns {
             }
         }
         Ok(())
+    }
+
+    /// Passes over the column of labels after all, if none in a sample of lines is understood.
+    pub fn settle_label<'a>(
+        &mut self,
+        names: &[String],
+        mut sample: impl Iterator<Item = impl Fn(usize) -> Cell<'a>>,
+    ) {
+        if let Some((column, _)) = self.label
+            && !sample.any(|line| self.outcome(line).is_ok())
+        {
+            self.label = None;
+            self.note.get_or_insert_with(|| {
+                format!("passed over the columns {}", quote(&names[column]))
+            });
+        }
     }
 
     /// Reads the label in one line of cells.

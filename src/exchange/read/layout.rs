@@ -3,7 +3,7 @@
 use super::Known;
 use super::columns::{Columns, bare, names_rows, parse_cell, parse_label};
 use super::records::{closes, opens};
-use crate::model::is_tuple;
+use crate::model::{Game, Ruleset, is_tuple, parse_tuple};
 
 /// A header, and what it says.
 pub(super) struct Header {
@@ -106,8 +106,11 @@ impl Splitter {
         let is_date = first.matches(['-', '/', '.']).count() > 1 && !is_tuple(first);
         let is_prose = delimiter == b' ' && unlabelled.any(|cell| is_word(cell));
         let numbers = filled.iter().filter(|cell| parse_cell(cell).is_ok()).count();
+        let are_ordinals = filled
+            .iter()
+            .all(|cell| ["st", "nd", "rd", "th"].iter().any(|end| cell.ends_with(end)));
         is_object(line)
-            || is_number(first) && !is_date && !is_prose
+            || is_number(first) && !are_ordinals && !is_date && !is_prose
             || 2 * numbers > filled.len() && (delimiter != b' ' || !is_word(first) && !is_prose)
     }
 }
@@ -182,6 +185,21 @@ impl Habits {
         }
         Ok(rows)
     }
+}
+
+/// Whether the first line of a whole list gives its board or its size, as `4x9`, `38` or `38 4` does.
+pub(super) fn is_size(first: &str, rest: &[&str], game: &Ruleset) -> bool {
+    let Ok(numbers) = parse_tuple(first) else { return false };
+    let is_rectangle = |line: &str| line.contains(['x', 'X', '×']);
+    let widths: Vec<_> =
+        rest.iter().filter_map(|line| Some(parse_tuple(line).ok()?.len())).collect();
+    let is_narrower = widths.iter().all(|&width| width == widths[0] && width > numbers.len());
+    // Only one position of Chomp with a single row is P.
+    let is_no_p_position =
+        game.is_chomp() && numbers.len() == 1 && widths.iter().any(|&width| width > 1);
+    let could_be_p = game.is_chomp() && numbers == [1 + u64::from(game.is_misere())];
+    is_rectangle(first) && !rest.iter().any(|line| is_rectangle(line))
+        || !widths.is_empty() && (is_narrower || is_no_p_position) && !could_be_p
 }
 
 /// Whether these lines of Chomp are the index and term of a sequence. Two-row P-positions count up

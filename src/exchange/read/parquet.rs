@@ -94,7 +94,7 @@ impl Reader<'_> {
                 constants.push(value.parse().map_or(Cell::Text(value.into()), Cell::Whole));
             }
         }
-        let columns = Columns::of(&names).map_err(|cause| known.unreadable(cause))?;
+        let mut columns = Columns::of(&names).map_err(|cause| known.unreadable(cause))?;
         let mut stored = columns.rows.clone();
         stored.extend(columns.label.map(|label| label.0));
         stored.retain(|&column| column < schema.len());
@@ -116,7 +116,6 @@ impl Reader<'_> {
                 board: board.filter(|board| board.rows() == columns.rows.len()),
                 filter: value(keys::WHERE).map(String::from),
             }))?;
-            columns.note.iter().try_for_each(|note| take(Item::Note(note.clone())))?;
         }
 
         let mut number = 0;
@@ -141,7 +140,11 @@ impl Reader<'_> {
                         None => constants[column - pieces.len()].clone(),
                     }
                 };
+                if number == 0 {
+                    columns.settle_label(&names, (0..count.min(200)).map(line));
+                }
                 if self.habits.is_none() {
+                    columns.note.iter().try_for_each(|note| take(Item::Note(note.clone())))?;
                     let mut sample = vec![Vec::new(); count.min(200)];
                     for (index, rows) in sample.iter_mut().enumerate() {
                         _ = columns.position(line(index), rows);

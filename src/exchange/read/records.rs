@@ -127,7 +127,7 @@ impl<R: Read> Records<R> {
             if object_depth.is_none() && (opens(mark) || closes(mark) && !in_element) {
                 let between = String::from_utf8_lossy(&text[usize::from(in_element)..]);
                 let stray = between.trim_matches([' ', ',']);
-                if !stray.is_empty() {
+                if !stray.is_empty() && !stray.starts_with("dtype=") {
                     *fault = Some(format!("{} is not understood in a list", quote(stray)));
                     return Ok(length);
                 }

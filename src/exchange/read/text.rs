@@ -3,10 +3,12 @@
 use std::io::{BufReader, Read};
 
 use super::columns::{Cell, Columns, missing, parse_cell, parse_label};
-use super::layout::{Habits, Header, Splitter, delimiter, is_b_file, is_digits, is_object};
+use super::layout::{
+    Habits, Header, Splitter, delimiter, is_b_file, is_digits, is_object, is_size,
+};
 use super::records::{Record, Records, closes, opens, uncommented};
 use super::{Item, Known, Place, Take};
-use crate::model::{Error, Outcome, Result, Ruleset, parse_tuple, quote};
+use crate::model::{Error, Outcome, Result, is_tuple, parse_tuple, quote};
 
 pub(super) const BINARY: &str = "binary data, or UTF-16 without a byte order mark";
 
@@ -127,18 +129,16 @@ impl<'a> Parser<'a> {
         let data: Vec<_> = (0..lines.len()).filter(|&line| is_data(line)).collect();
         let rows_in = |line: usize| parse_tuple(&lines[line]).map_or(0, |rows| rows.len());
         let mut first = data.first().copied().unwrap_or(lines.len());
-        // `0,1` is pandas' header, unless two rows are written shortest first below it too.
-        let two_rows = |line: usize| <[u64; 2]>::try_from(parse_tuple(lines.get(line)?).ok()?).ok();
-        if two_rows(first).is_some_and(|[b, a]| b < a) {
-            first = (0..first).rfind(|&line| two_rows(line) == Some([0, 1])).unwrap_or(first);
+        if let Some(second) = data.get(1).filter(|_| known.is_whole) {
+            let rest: Vec<_> = data[1..].iter().map(|&line| &lines[line][..]).collect();
+            first = if is_size(&lines[first], &rest, known.game) { *second } else { first };
         }
-        // A lone number above longer lines is a count or a size. In Chomp only 1 could be P.
-        if known.is_whole && data.len() > 1 && rows_in(first) == 1 && rows_in(data[1]) > 1 {
-            let is_ragged = match known.game.rules() {
-                Ruleset::Chomp => parse_tuple(&lines[first]).is_ok_and(|rows| rows == [1]),
-                _ => data[1..].iter().any(|&line| rows_in(line) != rows_in(data[1])),
-            };
-            first = if is_ragged { first } else { data[1] };
+        // `0,1` is pandas' header, unless what follows is shortest first or counts on from it.
+        let numbers = |line: usize| parse_tuple(lines.get(line)?).ok();
+        if numbers(first).is_some_and(|next| {
+            matches!(next[..], [b, a] if b < a) || matches!(next[..], [1, a, _, ..] if a > 1)
+        }) {
+            first = (0..first).rfind(|&line| numbers(line) == Some(vec![0, 1])).unwrap_or(first);
         }
 
         // A title may hold numbers, so one that is no position does not end the search.
@@ -177,6 +177,11 @@ impl<'a> Parser<'a> {
             header.names.insert(0, String::new());
             header = Header::new(header.delimiter, header.names)?;
         }
+        let cells = |line: usize| {
+            let cells: &Vec<String> = &widths[line];
+            move |column| Cell::Text(cells.get(column).map_or("", String::as_str).into())
+        };
+        header.columns.settle_label(&header.names, (0..widths.len()).map(cells));
         self.header = Some(header);
         Ok((Some(place), first))
     }
@@ -201,8 +206,13 @@ impl<'a> Parser<'a> {
         let line = (0..above.len()).rfind(|&line| !is_blank(&lines[line]))?;
         let names = self.splitter.cells(&lines[line], delimiter);
         let is_prose = delimiter == b' ' && names.iter().any(|name| name.eq_ignore_ascii_case("a"));
-        let is_header = names.len() == width && !is_prose && (width > 1 || names[0] == "position");
-        is_header.then(|| (line, Header::new(delimiter, names)))
+        let fits = names.len() == width && !is_prose && (width > 1 || names[0] == "position");
+        // R and pandas give a column of row names no heading.
+        let is_one_short = names.len() + 1 == width && width > 2;
+        let header = Header::new(delimiter, names);
+        let is_sure = header.as_ref().is_ok_and(|header| !header.columns.is_guess)
+            || lines[line].contains('"');
+        (fits || is_one_short && is_sure).then_some((line, header))
     }
 
     fn give(&mut self, record: &Record, take: &mut Take<'_>) -> Result<()> {
@@ -339,6 +349,14 @@ fn bracketed(line: &str) -> Vec<&str> {
 
 /// A position in any notation, perhaps with a label before or after it.
 fn parse_free(line: &str, splitter: &mut Splitter) -> Parsed {
+    // The number of an item in a list, as in `12. 5 3 1`.
+    let numbered = line.trim_start().split_once(['.', ')', ':']).filter(|(number, rest)| {
+        number.parse::<u64>().is_ok()
+            && rest.starts_with(' ')
+            && !rest.contains('.')
+            && is_tuple(rest)
+    });
+    let line = numbered.map_or(line, |(_, rest)| rest);
     // What `query` says after the outcome.
     let answer = [" P ", " N "].iter().filter_map(|outcome| line.find(outcome)).min();
     let line = answer.map_or(line, |at| &line[..at + 2]);
@@ -368,7 +386,8 @@ fn parse_free(line: &str, splitter: &mut Splitter) -> Parsed {
 fn parse_object(line: &str) -> Result<(Columns, Vec<String>), String> {
     let object: serde_json::Map<_, _> = serde_json::from_str(line.trim_end_matches([' ', ',']))
         .map_err(|error| format!("its JSON is not understood: {error}"))?;
-    let columns = Columns::of(&object.keys().cloned().collect::<Vec<_>>())?;
+    let names: Vec<_> = object.keys().cloned().collect();
+    let mut columns = Columns::of(&names)?;
     let is_nested = |value: &serde_json::Value| value.is_object() || value[0].is_array();
     let values: Vec<_> = object.values().collect();
     if columns.is_guess || columns.rows.iter().any(|&column| is_nested(values[column])) {
@@ -376,5 +395,10 @@ fn parse_object(line: &str) -> Result<(Columns, Vec<String>), String> {
                     a, b, c, ...; write a list of those, or a list of lists"
             .into());
     }
-    Ok((columns, values.iter().map(ToString::to_string).collect()))
+    let cells: Vec<_> = values.iter().map(ToString::to_string).collect();
+    columns.settle_label(
+        &names,
+        [|column: usize| Cell::Text(cells[column].as_str().into())].into_iter(),
+    );
+    Ok((columns, cells))
 }
