@@ -43,7 +43,7 @@ impl Planes {
             self.halves.resize(records.len(), 0);
             for (slot, record) in self.halves.iter_mut().zip(records.clone()) {
                 *slot = (record >> half) as u32;
-                all = all | record;
+                all |= record;
             }
             while planes < (half + 32).min(64 - all.leading_zeros()).div_ceil(8) {
                 let shift = 8 * (planes % 4);

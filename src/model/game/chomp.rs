@@ -69,8 +69,8 @@ impl Game for Chomp {
                     && kept + gain <= limit
                 {
                     from[row] = kept + gain;
-                    given = given + gain;
-                    row = row + 1;
+                    given += gain;
+                    row += 1;
                     continue;
                 }
                 // Back up to the last row that can take one more cell.
@@ -79,12 +79,12 @@ impl Game for Chomp {
                         break 'run;
                     }
                     if from[row - 1] < longest(from, row - 1) && given < most {
-                        from[row - 1] = from[row - 1] + 1;
-                        given = given + 1;
+                        from[row - 1] += 1;
+                        given += 1;
                         break;
                     }
                     row -= 1;
-                    given = given - (from[row] - kept);
+                    given -= from[row] - kept;
                     from[row] = kept;
                 }
             }

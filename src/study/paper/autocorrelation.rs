@@ -45,8 +45,8 @@ impl Lagged {
         self.head.extend(next.head.iter().take(LAGS - self.head.len()));
         self.tail.extend(&next.tail);
         self.tail.drain(..self.tail.len().saturating_sub(LAGS));
-        self.count = self.count + next.count;
-        self.sum = self.sum + next.sum;
+        self.count += next.count;
+        self.sum += next.sum;
     }
 
     /// At each lag, the sum of products with the mean removed. It needs more terms than lags.
