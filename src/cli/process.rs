@@ -21,11 +21,12 @@ pub(super) fn prepare() {
 #[allow(unsafe_code)]
 mod unix {
     use nix::libc;
-    use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
+    use nix::sys::signal::{SigHandler, Signal, signal};
 
     pub fn prepare() {
         // A write past `ulimit -f` is then an error, like a full disk.
-        _ = SigSet::from(Signal::SIGXFSZ).thread_block();
+        // SAFETY: ignoring a signal runs no code.
+        _ = unsafe { signal(Signal::SIGXFSZ, SigHandler::SigIgn) };
         // SAFETY: the handler makes only calls that are safe in one.
         _ = unsafe { signal(Signal::SIGBUS, SigHandler::Handler(table_was_cut)) };
         #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -6,13 +6,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::{Layer, Sink};
 use crate::model::{Error, Packing, Position, Result};
 
+type Work<'a> = dyn Fn() -> Result<()> + Sync + 'a;
+
 /// Runs `work` on each of `threads` new threads. Of their errors it returns the cause, and not the
 /// [`Error::Stopped`] of those that only followed it.
 ///
 /// Workers wait on each other, so they cannot be tasks of the caller's pool, where one run would
 /// hold the threads that another needs. As a pool of their own, they also serve any rayon calls
 /// that a consumer makes.
-pub(crate) fn try_on_threads(threads: usize, work: impl Fn() -> Result<()> + Sync) -> Result<()> {
+pub(crate) fn try_on_threads(threads: usize, work: &Work<'_>) -> Result<()> {
     let results = rayon::ThreadPoolBuilder::new()
         .num_threads(threads.max(1))
         .build_scoped(rayon::ThreadBuilder::run, |pool| pool.broadcast(|_| work()))
@@ -22,11 +24,7 @@ pub(crate) fn try_on_threads(threads: usize, work: impl Fn() -> Result<()> + Syn
 }
 
 /// The same for workers that deliver to a sink. An error or a panic closes it, and so wakes the rest.
-pub(crate) fn on_threads(
-    threads: usize,
-    sink: &dyn Sink,
-    work: impl Fn() -> Result<()> + Sync,
-) -> Result<()> {
+pub(crate) fn on_threads(threads: usize, sink: &dyn Sink, work: &Work<'_>) -> Result<()> {
     struct CloseOnPanic<'a>(&'a dyn Sink);
     impl Drop for CloseOnPanic<'_> {
         fn drop(&mut self) {
@@ -35,7 +33,7 @@ pub(crate) fn on_threads(
             }
         }
     }
-    try_on_threads(threads, || {
+    try_on_threads(threads, &|| {
         let _guard = CloseOnPanic(sink);
         work().unwrap_or_else(|error| sink.close(error));
         Ok(())
@@ -53,7 +51,7 @@ pub(crate) fn stream_independent<F: FnMut(u64, &mut Vec<Position>) -> Result<()>
 ) -> Result<()> {
     let next = AtomicU64::new(*layers.start());
     let threads = rayon::current_num_threads().min(most_threads);
-    on_threads(threads, sink, || {
+    on_threads(threads, sink, &|| {
         let mut fill = filler();
         let mut positions = Vec::new();
         loop {

@@ -28,7 +28,7 @@ pub(super) fn run(sieve: &Sieve, slabs: Slabs, first: usize, sink: &dyn Sink) ->
     let unclaimed = Mutex::new((first, receiver));
     let threads = rayon::current_num_threads();
 
-    on_threads(threads.min(sieve.last_a.div_ceil(sieve.lanes())), sink, || {
+    on_threads(threads.min(sieve.last_a.div_ceil(sieve.lanes())), sink, &|| {
         let mut worker = None;
         loop {
             let (downstream, receiver) = channel();

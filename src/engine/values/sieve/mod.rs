@@ -61,7 +61,7 @@ pub(super) fn run(
     let all = tuples(board.bounds());
     let together = lanes(shape, wanted.is_none());
 
-    try_on_threads(rayon::current_num_threads(), || {
+    try_on_threads(rayon::current_num_threads(), &|| {
         let mut lanes = Vec::new();
         loop {
             let (downstream, receiver) = channel();
