@@ -2,30 +2,44 @@
 
 /// The bit sieve.
 pub mod sieve {
-    /// The layers that go through a four-row slab while it is in cache. More of them save trips
-    /// to memory, but each keeps its positions and row 2's table.
-    pub const LANES: usize = 8;
+    use std::time::Duration;
 
-    /// The same with three rows, where a layer's tables are a single line and cost little.
-    pub const LINE_LANES: usize = 64;
+    /// The layers that cross a face together. More of them hide each other's waits, but are passed
+    /// over less often, and need more registers. A divisor of 16.
+    pub const TOGETHER: usize = 4;
 
-    /// Slabs in a tile of planes. More of them reuse row 2's tables better; fewer let more threads
-    /// work at once.
-    pub const TILE: usize = 32;
+    /// The most batches of a four-row board that one rank has under way. More of them keep more
+    /// threads busy, but each holds its P-positions.
+    pub const BATCHES: usize = 3;
 
-    /// About the bytes of a plane in one band. Larger bands restart the kernel less often, but
-    /// those of all the lanes should fit the second-level cache.
-    pub const BAND: usize = 32 << 10;
+    /// The most of its layers that are consumed at once, each of which takes 8 bytes a position.
+    pub const DELIVERIES: usize = 12;
 
-    /// Lines that a vector kernel checks for emptiness at once. Longer batches cost less to check,
-    /// but fewer of them are empty.
-    #[cfg(target_arch = "x86_64")]
-    pub const BATCH: usize = 16;
+    /// The side of a tile with three rows, where a step is one line. A larger one spreads the cost
+    /// of scheduling it. Checkpoints are cut by it, so a change needs a new version of those.
+    pub const LINE_SIDE: usize = 64;
 
-    /// Lines that the AVX2 kernel scans before it settles them. A longer group waits less, but
-    /// more of the words found have closed by their turn.
-    #[cfg(target_arch = "x86_64")]
-    pub const GROUP: usize = 8;
+    /// The stacks in a run that one rank owns. Longer runs mean less traffic, and less even shares.
+    pub const RUN: usize = 8;
+
+    /// The layers of a table that are replayed together. More of them share a stack's trip from
+    /// memory, but wait there at 8 bytes a position. A divisor of 16.
+    pub const REPLAYED: usize = 8;
+
+    /// The layers replayed between searches for closed faces, which cost time and free memory.
+    pub const TIDY_EVERY: usize = 64;
+
+    /// How long an idle worker sleeps before it looks whether the run has been stopped.
+    pub const PATIENCE: Duration = Duration::from_millis(50);
+}
+
+/// Runs on several ranks.
+pub mod cluster {
+    use std::time::Duration;
+
+    /// The pause between looks for a message. A shorter one answers sooner, and takes time from the
+    /// workers.
+    pub const POLL: Duration = Duration::from_micros(200);
 }
 
 /// The engine for many rows.

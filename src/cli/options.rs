@@ -46,6 +46,7 @@ enum EngineName {
 #[derive(Clone, Copy, ValueEnum)]
 enum KernelName {
     Auto,
+    Avx2,
     Portable,
 }
 
@@ -53,6 +54,7 @@ impl Common {
     pub fn options(&self) -> Options {
         let kernel = match self.kernel {
             KernelName::Auto => Kernel::Auto,
+            KernelName::Avx2 => Kernel::Avx2,
             KernelName::Portable => Kernel::Portable,
         };
         let engine = self.engine.map(|name| match name {

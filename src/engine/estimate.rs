@@ -1,8 +1,7 @@
 //! What a job will need, worked out before it starts. Shares and rates here are observed on
 //! solved boards and extrapolated, not proved.
 
-use super::sieve::Sieve;
-use super::{Engine, Kernel, Solver, prefixes, retrograde};
+use super::{Engine, Solver, prefixes, retrograde, sieve};
 use crate::model::{Board, Ruleset, tuples};
 use crate::stream::Layers;
 use crate::tuning::retrograde::SAMPLE;
@@ -14,6 +13,7 @@ const BASE_MEMORY: f64 = 6e6;
 pub(crate) struct Estimate {
     pub solver: Solver,
     pub threads: usize,
+    pub ranks: usize,
     /// About how many P-positions there are, erring high.
     pub positions: f64,
     /// The same in the largest layer.
@@ -29,7 +29,7 @@ impl Solver {
         // On a slice the layers after the second row's bound only shrink.
         let a = core.board.bounds().get(1).map_or(1, |&b| b.max(1));
         let largest_layer = (up_to(a) - up_to(a - 1)).max(positions / core.board.length() as f64);
-        Estimate { solver: self.clone(), threads, positions, largest_layer }
+        Estimate { solver: self.clone(), threads, ranks: 1, positions, largest_layer }
     }
 
     fn positions(&self, board: &Board, share: f64) -> f64 {
@@ -106,13 +106,15 @@ impl Estimate {
         &self.solver.board
     }
 
+    fn sieve_load(&self) -> sieve::Load {
+        sieve::load(&self.solver.core().board, self.threads, self.ranks, self.largest_layer)
+    }
+
     /// The memory of a consumer's results as they wait to merge, at `bytes` for each position.
     pub fn layers_in_flight(&self, bytes: f64) -> f64 {
         let core = self.solver.core();
         let layers = match core.engine() {
-            Engine::Sieve(_) => {
-                Sieve::new(&core.board, Kernel::Portable, false).lanes().max(2) * self.threads
-            }
+            Engine::Sieve(_) => self.sieve_load().waiting,
             Engine::Retrograde => 2 * self.threads,
             Engine::Prefixes(_) => 1,
         };
@@ -124,7 +126,7 @@ impl Estimate {
         let core = self.solver.core();
         let Self { threads, positions, largest_layer, .. } = *self;
         match core.engine() {
-            Engine::Sieve(_) => BASE_MEMORY + Sieve::memory(&core.board, threads, largest_layer),
+            Engine::Sieve(_) => BASE_MEMORY + self.sieve_load().bytes,
             Engine::Retrograde => {
                 BASE_MEMORY + retrograde::memory(&core.board, threads, positions, largest_layer)
             }

@@ -1,6 +1,17 @@
 //! Plain loops, compiled once for any processor and once for wider vectors.
 
-use super::Kernel;
+/// The inner loop of Chomp's engines. The result is the same with each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kernel {
+    /// The widest vectors that the processor has, as found at run time.
+    #[default]
+    Auto,
+    /// Only the instructions that every processor of its kind has: SSE2 on x86-64, NEON on ARM.
+    Portable,
+    /// As `Auto`, but nothing wider than AVX2.
+    Avx2,
+}
 
 /// An instruction set that this processor has.
 pub(super) trait Isa: Copy + Sync {
@@ -109,7 +120,7 @@ impl Kernel {
     /// Runs a task with the widest vectors that this choice and the processor allow.
     pub(super) fn call(self, task: impl Task) {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = avx2::Avx2::detect().filter(|_| self == Self::Auto) {
+        if let Some(avx2) = avx2::Avx2::detect().filter(|_| self != Self::Portable) {
             return avx2.call(task);
         }
         Portable.call(task);

@@ -13,13 +13,13 @@ pub(crate) mod values;
 use std::fmt;
 
 pub(crate) use estimate::Estimate;
+pub use isa::Kernel;
 pub(crate) use prefixes::Lists;
 pub use retrograde::Retrograde;
-pub use sieve::Kernel;
-use sieve::Sieve;
+pub(crate) use sieve::Sieve;
 
 use crate::model::{Board, Error, Game, Packing, Result, Ruleset, invalid, with_rules};
-use crate::stream::{FromFn, Layer, Monitor, Relay, Sink, Stream};
+use crate::stream::{Cluster, FromFn, Layer, Monitor, Relay, Sink, Stream};
 use crate::tuning::prefixes::LEAST_ROWS;
 
 /// A way to solve. They share no solving code, and give the same positions.
@@ -185,14 +185,9 @@ impl Solver {
         let is_misere = self.game.is_misere();
         match self.engine() {
             Engine::Sieve(kernel) => {
-                let work = |a| estimate::sieve_work(board, a);
-                let before = work(first - 1);
-                let report = Relay::new(sink, |layer, window| {
-                    let done = (work(layer.a) - before) / (work(board.length()) - before);
-                    sink.advance(done, layer.positions.len() as u64);
-                    sink.deliver(layer, window)
-                });
-                Sieve::new(board, kernel, is_misere).solve(known, first, &report)
+                let mut sieve = Sieve::new(board, kernel, is_misere, Cluster::default());
+                known.map_or(Ok(()), |known| sieve.replay(known))?;
+                sieve.advance(&reporting(sink, board, first), &|| false)
             }
             Engine::Prefixes(kernel) => {
                 Lists::new(board, kernel, is_misere).stream(known, first, sink)
@@ -202,6 +197,17 @@ impl Solver {
             }),
         }
     }
+}
+
+/// Passes the sieve's layers on to `sink`, with its progress since layer `first`.
+fn reporting(sink: &dyn Sink, board: &Board, first: u64) -> impl Sink {
+    let work = |a| estimate::sieve_work(board, a);
+    let before = work(first - 1);
+    let all = work(board.length()) - before;
+    Relay::new(sink, move |layer, window| {
+        sink.advance((work(layer.a) - before) / all, layer.positions.len() as u64);
+        sink.deliver(layer, window)
+    })
 }
 
 /// Passes layers on to `sink` in another packing.

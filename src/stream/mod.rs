@@ -3,17 +3,21 @@
 //! A layer of a large board is itself large, so it is never queued. A consumer maps each layer
 //! on the thread that made it, and only the results wait, in a bounded window, to merge in order.
 
+mod cluster;
 mod digest;
 mod planes;
 mod pull;
 mod solved;
 mod watch;
 mod window;
+mod words;
 mod workers;
 
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use cluster::Cluster;
+pub(crate) use cluster::{Message, Tally, Topic};
 pub use digest::Digest;
 pub(crate) use planes::{BLOCK, Planes};
 pub use pull::{OwnedLayer, Pull};
@@ -21,6 +25,7 @@ pub(crate) use solved::Solved;
 pub(crate) use watch::{Monitor, Relay};
 pub use watch::{Progress, Watch, Watched};
 use window::Window;
+pub(crate) use words::{Packet, Words};
 pub(crate) use workers::{on_threads, stream_independent, try_on_threads};
 
 use crate::model::{Error, Filter, Packing, Position, Result};

@@ -1,4 +1,4 @@
-//! The sieve: Chomp with any number of rows.
+//! The sieve: Chomp with a few long rows.
 //!
 //! Shortening the last row is a move, so the other rows extend to at most one P-position: the
 //! least last row from which no move reaches one. The sieve walks the positions in lexicographic
@@ -7,85 +7,89 @@
 //! every table, and it then closes its own bit in each.
 //!
 //! A bite can also shorten lower rows, so a P-position (.., v, v, rest) closes every
-//! (.., x, y, rest) with x >= y >= v. No work is spent on that: when a row passes from v to
-//! v + 1, its table *grows* by a copy of its last part ([`Layout::grow`]), and inherits just
-//! those bits.
+//! (.., x, y, rest) with x >= y >= v. Little work is spent on that: when a row passes from v to
+//! v + 1, its table grows by a copy of its last part, and inherits just those bits.
 //!
-//! Row 1's table lasts the whole run and is cut into a [`Slab`] for each b. Step (a, b) solves
-//! one slab for one layer, and needs only steps (a, b - 1) and (a - 1, b).
+//! Row 1's table lasts the whole run, and has a *slab* for each b. Step (a, b) solves one slab for
+//! one layer, and needs only steps (a, b - 1) and (a - 1, b). Steps go in square *tiles*, in which
+//! a *batch* of layers meets a *stack* of as many slabs:
+//!
+//! ```text
+//!             stack 0   stack 1   stack 2
+//!   batch 0   tile                          row 2's tables go right, as packets
+//!   batch 1   tile   -> tile                the stacks go down
+//!   batch 2   tile   -> tile   -> tile      a tile on the diagonal makes its stack
+//! ```
+//!
+//! The stacks between two layers are the whole state. [`faces`] solves a tile of four rows,
+//! [`lines`] any other, and [`wavefront`] shares the tiles among threads and ranks.
 
-mod blocks;
-mod kernel;
-mod layout;
-mod pipeline;
-mod planes;
-mod slab;
+mod faces;
+mod lines;
+mod memory;
+mod replay;
+mod tile;
+mod wavefront;
 
-pub use kernel::Kernel;
-use layout::{Bits, Layout};
-use slab::{Slab, Slabs};
+use std::collections::BTreeMap;
 
-use crate::model::{Board, Packing, Position, Result, tuples};
-use crate::stream::{Layers, Sink, Stream};
-use crate::tuning::sieve::{LANES, LINE_LANES, TILE};
+use memory::deliveries;
+pub(super) use memory::{Load, load};
+use rayon::prelude::*;
+use tile::{Found, Link, Stack, Tile};
 
-pub(super) struct Sieve {
+use super::Kernel;
+use crate::model::{Board, Packing, Result};
+use crate::stream::{Cluster, Packet, Sink, Words};
+use crate::tuning::sieve::{LINE_SIDE, RUN};
+
+/// The sieve between two layers, or one rank's part of it.
+pub(crate) struct Sieve {
+    shape: Shape,
+    cluster: Cluster,
+    next_layer: usize,
+    /// By number. Those before `front` are exhausted: no later layer has a P-position in them.
+    stacks: BTreeMap<usize, Stack>,
+    front: usize,
+}
+
+/// What all the tiles of a job have in common.
+struct Shape {
+    /// One or two rows are a slice of three whose lower rows are empty.
+    bounds: Vec<usize>,
     packing: Packing,
-    last_a: usize,
-    last_b: usize,
-    layout: Layout,
-    kernel: kernel::Chosen,
+    kernel: Kernel,
     is_misere: bool,
+    layout: lines::Layout,
+    spares: faces::Spares,
 }
 
-/// A layer under way.
-struct Lane {
-    a: usize,
-    /// Row 2's table.
-    row2: Bits,
-    /// No last row above this is open in `row2`. It only shortens the scans.
-    cap: usize,
-    positions: Vec<Position>,
-}
-
-impl Sieve {
-    pub fn new(board: &Board, kernel: Kernel, is_misere: bool) -> Self {
-        // One or two rows are a slice of three whose lower rows are empty.
+impl Shape {
+    fn new(board: &Board, kernel: Kernel, is_misere: bool) -> Self {
         let mut bounds: Vec<_> = board.bounds().iter().map(|&bound| bound as usize).collect();
         bounds.resize(bounds.len().max(3), 0);
-        Self {
-            packing: board.packing(),
-            last_a: bounds[0],
-            last_b: bounds[1],
-            layout: Layout::new(&bounds[2..]),
-            kernel: kernel.choose(),
-            is_misere,
-        }
+        let layout = lines::Layout::new(&bounds[2..]);
+        let spares = faces::Spares::default();
+        Self { bounds, packing: board.packing(), kernel, is_misere, layout, spares }
     }
 
-    /// Delivers the layers from `first` on. `known` holds the earlier ones, if there are any.
-    pub fn solve(&self, known: Option<&dyn Stream>, first: u64, sink: &dyn Sink) -> Result<()> {
-        let mut slabs = Slabs::new(self);
-        if let Some(known) = known {
-            known.fold(
-                |layer| Ok((layer.a as usize, layer.positions.to_vec())),
-                |(a, positions)| {
-                    slabs.replay(self, a, &positions);
-                    Ok(())
-                },
-            )?;
-        }
-        pipeline::run(self, slabs, first as usize, sink)
+    fn has_faces(&self) -> bool {
+        self.bounds.len() == 4
     }
 
-    /// How many layers a thread takes through the slabs together. With five rows or more, a
-    /// layer's own tables are too large to keep several.
-    pub fn lanes(&self) -> usize {
-        match self.layout.dimensions() {
-            1 => LINE_LANES,
-            2 => LANES,
+    /// The layers and slabs of a tile. With five rows or more, a layer's own tables are too large
+    /// to keep several.
+    fn side(&self) -> usize {
+        match self.bounds.len() {
+            3 => LINE_SIDE,
+            4 => faces::SIDE,
             _ => 1,
         }
+    }
+
+    /// The rank that keeps a stack. Runs of them are dealt in turn, since the work moves up in b.
+    fn owner(&self, stack: usize, ranks: usize) -> usize {
+        stack / RUN % ranks
     }
 
     /// Under misere play the poisoned square alone is N, and so closes nothing.
@@ -97,27 +101,62 @@ impl Sieve {
     fn prefix(&self, a: usize, b: usize) -> u64 {
         self.packing.pack(&[a as u64, b as u64][..self.packing.rows().min(2)]).0
     }
+}
 
-    /// An estimate of the peak memory in bytes, given the P-positions of the largest layer.
-    pub fn memory(board: &Board, threads: usize, layer: f64) -> f64 {
-        let sieve = Self::new(board, Kernel::Portable, false);
-        let slab = |b| sieve.layout.size(0, b) as f64 + slab::OVERHEAD;
-        // Exhausted slabs are freed. Observed: those with b < 0.4 a up to four rows, and on a
-        // slice those for which a - b is well above the number of cells in the lower rows.
-        let lower_cells = board.bounds().iter().skip(2).sum::<u64>() as usize;
-        let mut first = sieve.last_b.saturating_sub(2 * lower_cells + 64);
-        if board.rows() <= 4 {
-            first = first.max(sieve.last_b / 5 * 2);
-        }
-        let row1: f64 = (first..=sieve.last_b).map(slab).sum();
+impl Sieve {
+    /// The state before the first layer.
+    pub(super) fn new(board: &Board, kernel: Kernel, is_misere: bool, cluster: Cluster) -> Self {
+        let shape = Shape::new(board, kernel, is_misere);
+        let first = (cluster.rank() == 0).then(|| (0, Stack::origin(&shape)));
+        Self { stacks: first.into_iter().collect(), shape, cluster, next_layer: 1, front: 0 }
+    }
 
-        let lanes = sieve.lanes() as f64;
-        let tables = match sieve.layout.dimensions() {
-            1 => 0.0,
-            2 => lanes * TILE as f64 * 4.2 * tuples(&board.bounds()[2..3]),
-            _ => blocks::Blocks::memory(&sieve),
+    pub fn next_layer(&self) -> u64 {
+        self.next_layer as u64
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.next_layer > self.shape.bounds[0]
+    }
+
+    /// Delivers this rank's share of the layers, to the last, or until soon after `pause` is true on
+    /// some rank. After an error the state is of no use.
+    pub(super) fn advance(
+        &mut self,
+        sink: &dyn Sink,
+        pause: &(dyn Fn() -> bool + Sync),
+    ) -> Result<()> {
+        if self.has_ended() { Ok(()) } else { wavefront::advance(self, sink, pause) }
+    }
+
+    /// Gives `keep` each of this rank's stacks, by number, as bytes that depend on no kernel, number
+    /// of threads or ranks, or later layer.
+    pub fn save(&self, keep: impl Fn(usize, &[u8]) -> Result<()> + Sync) -> Result<()> {
+        let save = |(&number, stack): (_, &Stack)| keep(number, &stack.save(&self.shape));
+        self.stacks.par_iter().try_for_each(save)
+    }
+
+    /// Becomes the state in which these stacks were saved, on any ranks. `read` gives the bytes of
+    /// one to a function, which says whether they make sense.
+    pub fn load(
+        &mut self,
+        next_layer: u64,
+        stacks: &[usize],
+        read: impl Fn(usize, &mut dyn FnMut(&[u8]) -> bool) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let Self { shape, cluster, .. } = &*self;
+        let is_ours = |number: &&usize| shape.owner(**number, cluster.ranks()) == cluster.rank();
+        let load = |&number: &usize| {
+            let mut stack = None;
+            read(number, &mut |bytes| {
+                stack = Stack::load(shape, number, next_layer as usize, bytes);
+                stack.is_some()
+            })?;
+            Ok((number, stack.expect("bytes that make sense")))
         };
-        let busy = threads.min(sieve.last_a.div_ceil(sieve.lanes())) as f64;
-        row1 + busy * (tables + lanes * (slab(sieve.last_b) + 12.0 * layer))
+        self.stacks = stacks.par_iter().filter(is_ours).map(load).collect::<Result<_>>()?;
+        self.front = stacks.iter().copied().min().unwrap_or(self.shape.bounds[1] + 1);
+        self.next_layer = next_layer as usize;
+        Ok(())
     }
 }

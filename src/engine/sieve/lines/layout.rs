@@ -3,7 +3,7 @@
 //! A *block* has a bit for each choice of the rows from some depth down (depth 0 is row 3), the
 //! first of them at most some `limit`. It is the blocks one depth down, for limits 0, 1, 2, ...,
 //! end to end. The deepest block is a *line*, a bit for each length of the last row; the one
-//! above it is a *plane*. With four rows and limit 2, a slab is this plane:
+//! above it is a *plane*. With limit 2, a plane is:
 //!
 //! ```text
 //! | c = 0: d0 | c = 1: d0 d1 | c = 2: d0 d1 d2 |      each line padded with closed bits
@@ -11,11 +11,14 @@
 //!
 //! A block with a smaller limit is thus the start of one with a larger limit.
 
-use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
 
-use super::kernel::OVERREAD;
+use crate::stream::{Packet, Words};
 
-pub(super) struct Layout {
+/// The bytes that a sweep may read past the last line of a table.
+const OVERREAD: usize = 64;
+
+pub(in super::super) struct Layout {
     /// The board's bound on the row at each depth.
     bounds: Vec<usize>,
     /// For each depth above the line, where each sub-block starts, and then where the last ends.
@@ -30,7 +33,7 @@ impl Layout {
         // be most of the memory. Only `sweep_narrow` reads lines that are not whole words.
         let align = match bounds[bounds.len() - 1] {
             ..64 if bounds.len() > 2 => 1,
-            256.. if bounds.len() <= 2 => 32,
+
             _ => 8,
         };
         let starts = vec![Vec::new(); bounds.len() - 1];
@@ -95,6 +98,20 @@ impl Layout {
         }
     }
 
+    /// Visits the bytes of each line of the block at `start`, without their padding.
+    pub fn each_line(
+        &self,
+        depth: usize,
+        limit: usize,
+        start: usize,
+        visit: &mut impl FnMut(Range<usize>),
+    ) {
+        let top = self.top(depth, limit);
+        let Some(starts) = self.starts.get(depth) else { return visit(start..start + top / 8 + 1) };
+        (0..=top)
+            .for_each(|length| self.each_line(depth + 1, length, start + starts[length], visit));
+    }
+
     /// Closes the bit of a slab that stands for these lower rows.
     pub fn close(&self, slab: &mut [u8], mut rows: impl Iterator<Item = usize>) {
         let line: usize = self.starts.iter().zip(&mut rows).map(|(starts, x)| starts[x]).sum();
@@ -103,16 +120,12 @@ impl Layout {
     }
 }
 
-/// Bytes aligned for vector loads, with room after them for a kernel to read past the last line.
-pub(super) struct Bits(Vec<Vector>);
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(32))]
-struct Vector([u8; 32]);
+/// A table, with room after it for a sweep to read past its last line.
+pub(super) struct Bits(pub Packet);
 
 impl Bits {
     pub fn closed(bytes: usize) -> Self {
-        Self(vec![Vector::zeroed(); (bytes + OVERREAD).div_ceil(size_of::<Vector>())])
+        Self(vec![Words::CLOSED; (bytes + OVERREAD).div_ceil(size_of::<Words>())])
     }
 }
 

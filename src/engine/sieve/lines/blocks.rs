@@ -1,65 +1,60 @@
-//! A tile of a board with three rows, or five and more: one step at a time, one row at a time.
+//! One step, a row at a time.
 //!
 //! Going down a row, the tables of all the rows above are merged into one block. So each depth
 //! works on just two, however many rows there are, and a merged block with nothing open is
 //! skipped whole. What closes in the merged block is then closed in the two that it came from.
 
-use super::kernel::{self, Progress, Run};
-use super::{Bits, Lane, Sieve, Slab};
+use super::sweep::{self, Progress};
+use super::{Bits, Layout, Slab};
+use crate::engine::sieve::Shape;
 use crate::model::Position;
 
 pub(super) struct Blocks {
     /// For each depth from 1 down to the plane: the merged block, and the table of the row above.
     depths: Vec<[Bits; 2]>,
+    /// None with three rows, where a slab is one line.
     progress: Option<Progress>,
 }
 
 impl Blocks {
-    fn sizes(sieve: &Sieve) -> impl Iterator<Item = usize> {
-        (1..sieve.layout.dimensions() - 1).map(|depth| sieve.layout.size(depth, sieve.last_b))
+    fn sizes(layout: &Layout, b: usize) -> impl Iterator<Item = usize> {
+        (1..layout.dimensions() - 1).map(move |depth| layout.size(depth, b + 1))
     }
 
-    pub fn memory(sieve: &Sieve) -> f64 {
-        Self::sizes(sieve).map(|size| 2.0 * size as f64).sum()
+    pub fn memory(layout: &Layout, b: usize) -> f64 {
+        Self::sizes(layout, b).map(|size| 2.0 * size as f64).sum()
     }
 
-    pub fn new(sieve: &Sieve) -> Self {
-        let plane = sieve.layout.dimensions().checked_sub(2);
+    /// Room for a step through slab b.
+    pub fn new(layout: &Layout, b: usize) -> Self {
+        let plane = layout.dimensions().checked_sub(2);
         Self {
-            depths: Self::sizes(sieve).map(|size| [size; 2].map(Bits::closed)).collect(),
-            progress: plane.map(|depth| Progress::new(&sieve.layout, depth, sieve.last_b)),
+            depths: Self::sizes(layout, b).map(|size| [size; 2].map(Bits::closed)).collect(),
+            progress: plane.map(|depth| Progress::new(layout, depth, b)),
         }
     }
 
-    pub fn solve(&mut self, sieve: &Sieve, lanes: &mut [Lane], tile: &mut [Slab]) {
-        let layout = &sieve.layout;
-        for column in 0..tile.len() {
-            let (slab, later) = tile[column..].split_first_mut().expect("a slab in each column");
-            let b = slab.b;
-            for lane in lanes.iter_mut().filter(|lane| b <= lane.a) {
-                let prefix = sieve.prefix(lane.a, b);
-                let tables = [&mut *slab.bits, &mut *lane.row2];
-                if sieve.skips(lane.a, b) {
-                    // Nothing closes, but the tables still grow.
-                } else if let Some(progress) = &mut self.progress {
-                    let mut walk = Walk { sieve, progress, positions: &mut lane.positions };
-                    walk.block(tables, &mut self.depths, 0, b, prefix);
-                } else if let Some(c) =
-                    sieve.kernel.take_first(tables, slab.start, layout.top(0, b))
-                {
-                    lane.positions.push(Position(prefix | c as u64));
-                }
-                layout.grow(&mut lane.row2, 0, b);
-                if let (true, Some(next)) = (b == lane.a, later.first_mut()) {
-                    next.inherit(layout, slab);
-                }
-            }
+    #[inline]
+    pub fn step(
+        &mut self,
+        shape: &Shape,
+        a: usize,
+        slab: &mut Slab,
+        row2: &mut [u8],
+        positions: &mut Vec<Position>,
+    ) {
+        let prefix = shape.prefix(a, slab.b);
+        let tables = [&mut *slab.bits, row2];
+        if let Some(progress) = &mut self.progress {
+            Walk { shape, progress, positions }.block(tables, &mut self.depths, 0, slab.b, prefix);
+        } else if let Some(c) = sweep::take_first(tables, slab.start, shape.layout.top(0, slab.b)) {
+            positions.push(Position(prefix | c as u64));
         }
     }
 }
 
 struct Walk<'a> {
-    sieve: &'a Sieve,
+    shape: &'a Shape,
     progress: &'a mut Progress,
     positions: &'a mut Vec<Position>,
 }
@@ -77,7 +72,7 @@ impl Walk<'_> {
         let Some(([merged, next], deeper)) = depths.split_first_mut() else {
             return self.plane([upper, own], depth, limit, prefix);
         };
-        let Sieve { layout, packing, .. } = self.sieve;
+        let Shape { layout, packing, .. } = self.shape;
         let starts = layout.starts(depth);
         let top = layout.top(depth, limit);
         let mut started = false;
@@ -104,13 +99,13 @@ impl Walk<'_> {
     }
 
     fn plane(&mut self, planes: [&mut [u8]; 2], depth: usize, limit: usize, prefix: u64) {
-        let Sieve { layout, packing, kernel, .. } = self.sieve;
+        let Shape { layout, packing, .. } = self.shape;
         let starts = layout.starts(depth);
         let end = layout.top(depth, limit) + 1;
         let cap = layout.top(depth + 1, limit);
         let position = |c: usize, d: usize| Position(prefix | (c << packing.bits() | d) as u64);
         if cap < 64 {
-            kernel::sweep_narrow(planes, &starts[..end], cap, |c, d| {
+            sweep::sweep_narrow(planes, &starts[..end], cap, |c, d| {
                 self.positions.push(position(c, d))
             });
         } else {
@@ -122,7 +117,7 @@ impl Walk<'_> {
                 .iter()
                 .take_while(|&word| *word == [0; 8]);
             let from = layout.sub_block_at(depth, 8 * closed.count());
-            kernel.sweep(Run { planes, starts, lines: from..end, progress: self.progress });
+            sweep::sweep(planes, starts, from..end, self.progress);
             let found = self.progress.found().iter();
             self.positions
                 .extend(found.map(|&cd| position(cd as usize >> 16, cd as usize & 0xffff)));

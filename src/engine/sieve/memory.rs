@@ -1,0 +1,61 @@
+//! How much of a run is under way at once, and the memory that follows from it.
+
+use super::{Kernel, Shape, faces, lines};
+use crate::model::Board;
+use crate::tuning::sieve::{BATCHES, DELIVERIES, RUN};
+
+/// The most batches that are under way on all ranks together.
+pub(super) fn batches(shape: &Shape, threads: usize, ranks: usize) -> usize {
+    let on_each = if shape.has_faces() { threads.min(BATCHES) } else { threads };
+    on_each * ranks + usize::from(ranks > 1 || !shape.has_faces())
+}
+
+/// The most deliveries at once, and the layers in each.
+pub(super) fn deliveries(shape: &Shape, threads: usize) -> (usize, usize) {
+    if shape.has_faces() { (threads.min(DELIVERIES), 1) } else { (threads, shape.side()) }
+}
+
+/// What the busiest rank holds at the peak.
+pub(in crate::engine) struct Load {
+    pub bytes: f64,
+    /// The layers whose results may wait to merge.
+    pub waiting: usize,
+    /// The bytes that one batch sends from rank to rank.
+    pub traffic: f64,
+}
+
+/// An estimate, given the P-positions of the largest layer.
+pub(in crate::engine) fn load(board: &Board, threads: usize, ranks: usize, layer: f64) -> Load {
+    let shape = Shape::new(board, Kernel::Portable, false);
+    let side = shape.side();
+    let last_b = shape.bounds[1];
+    let sizes =
+        |b| if shape.has_faces() { faces::sizes(&shape, b) } else { lines::sizes(&shape, b) };
+    // Exhausted stacks are freed. Observed: those with b < 0.4 a up to four rows, and on a slice
+    // those for which a - b is well above the number of cells in the lower rows.
+    let lower_cells: usize = shape.bounds[2..].iter().sum();
+    let mut first = last_b.saturating_sub(2 * lower_cells + 64);
+    if board.rows() <= 4 {
+        first = first.max(last_b / 5 * 2);
+    }
+    let mut by_rank = vec![0.0; ranks];
+    let mut traffic = 0.0;
+    for stack in first / side..=last_b / side {
+        let [row1, row2] = sizes(stack * side);
+        by_rank[shape.owner(stack, ranks)] += row1;
+        if ranks > 1 && (stack + 1).is_multiple_of(RUN) {
+            traffic += row2;
+        }
+    }
+    let row1 = by_rank.into_iter().fold(0.0, f64::max);
+
+    let all = shape.bounds[0] / side + 1;
+    let under_way = batches(&shape, threads, ranks).min(all) as f64 / ranks as f64;
+    let found = side as f64 * layer * if shape.has_faces() { 4.6 } else { 8.0 };
+    let (at_once, layers) = deliveries(&shape, threads.min(all));
+    Load {
+        bytes: row1 + under_way * (sizes(last_b)[1] + found) + at_once as f64 * 8.5 * layer,
+        waiting: (2 * at_once * layers).max(ranks),
+        traffic: traffic + found * (1.0 - 1.0 / ranks as f64),
+    }
+}

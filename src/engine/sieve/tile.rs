@@ -1,0 +1,164 @@
+//! A tile, whichever way it is solved.
+
+use std::ops::Range;
+use std::sync::mpsc::{Receiver, Sender};
+
+use super::{Packet, Shape, faces, lines};
+use crate::model::{Error, Position, Result};
+
+pub(super) struct Tile {
+    /// Those of one batch, or the part of it that is to be solved.
+    pub layers: Range<usize>,
+    pub batch: usize,
+    pub stack: usize,
+}
+
+/// For each layer of a tile, its P-positions in the form that [`unpack`] reads.
+pub(super) type Found = Vec<Vec<u32>>;
+
+/// How row 2's tables reach a tile, and leave it. Before a batch's first tile they are all open,
+/// and every packet is empty.
+pub(super) struct Link {
+    pub inbox: Option<Receiver<Packet>>,
+    pub outbox: Sender<Packet>,
+}
+
+pub(super) enum Stack {
+    Faces(faces::Stack),
+    Lines(lines::Stack),
+}
+
+/// Does the same to either kind of stack.
+macro_rules! either {
+    ($either:expr, $stack:ident => $action:expr) => {
+        match $either {
+            Stack::Faces($stack) => $action,
+            Stack::Lines($stack) => $action,
+        }
+    };
+}
+
+impl Link {
+    /// It fails only if the tile before has.
+    pub fn receive(&self) -> Result<Packet> {
+        self.inbox.as_ref().map_or(Ok(Packet::new()), |inbox| inbox.recv().or(Err(Error::Stopped)))
+    }
+
+    /// Nothing receives from a batch's last tile.
+    pub fn send(&self, packet: Packet) {
+        _ = self.outbox.send(packet);
+    }
+}
+
+impl Tile {
+    pub fn is_diagonal(&self) -> bool {
+        self.stack == self.batch
+    }
+
+    /// The stack that this tile's batch makes, if any.
+    pub fn new_stack(&self, shape: &Shape) -> Option<usize> {
+        let first = self.layers.start;
+        (first.is_multiple_of(shape.side()) && first <= shape.bounds[1]).then_some(self.batch)
+    }
+
+    /// Whether its stack is done with. Exhausted or not, a new one inherits from the one before.
+    pub fn may_drop(&self, shape: &Shape, stack: &Stack) -> bool {
+        either!(stack, stack => stack.is_exhausted())
+            && self.new_stack(shape).is_none_or(|new| self.stack + 1 < new)
+    }
+}
+
+impl Stack {
+    pub fn new(shape: &Shape, number: usize) -> Self {
+        match shape.has_faces() {
+            true => Self::Faces(faces::Stack::new(number * shape.side())),
+            false => Self::Lines(lines::Stack::default()),
+        }
+    }
+
+    /// The first stack, as the first layer finds it.
+    pub fn origin(shape: &Shape) -> Self {
+        let mut stack = Self::new(shape, 0);
+        either!(&mut stack, stack => stack.sow(shape, 0, &Packet::new()));
+        stack
+    }
+
+    /// A new slab starts from its *seed*, the one before it as the layer before left that. From one
+    /// stack to the next, the seed is the first packet.
+    fn prepare(&mut self, shape: &Shape, tile: &Tile, link: &Link) -> Result<()> {
+        let b = tile.layers.start - 1;
+        let new_stack = tile.new_stack(shape);
+        if new_stack == Some(tile.stack + 1) {
+            link.send(either!(self, stack => stack.seed(shape, b)));
+        } else if tile.is_diagonal() && b < shape.bounds[1] {
+            let seed = match new_stack {
+                Some(_) => link.receive()?,
+                None => either!(self, stack => stack.seed(shape, b)),
+            };
+            either!(self, stack => stack.sow(shape, b, &seed));
+        }
+        Ok(())
+    }
+
+    pub fn solve(&mut self, shape: &Shape, tile: &Tile, link: &Link) -> Result<Found> {
+        self.prepare(shape, tile, link)?;
+        either!(self, stack => stack.solve(shape, tile, link))
+    }
+
+    /// Does to the stack what solving a tile did, from each layer's P-positions in it.
+    pub fn replay(
+        &mut self,
+        shape: &Shape,
+        tile: &Tile,
+        link: &Link,
+        layers: &[&[Position]],
+    ) -> Result<()> {
+        self.prepare(shape, tile, link)?;
+        either!(self, stack => stack.replay(shape, tile, layers));
+        Ok(())
+    }
+
+    pub fn save(&self, shape: &Shape) -> Vec<u8> {
+        either!(self, stack => stack.save(shape))
+    }
+
+    pub fn load(shape: &Shape, number: usize, next_layer: usize, saved: &[u8]) -> Option<Self> {
+        let first_b = number.checked_mul(shape.side())?;
+        let end = next_layer.min(shape.bounds[1] + 1);
+        let slabs = Some(first_b..end.min(first_b + shape.side())).filter(|all| !all.is_empty())?;
+        match shape.has_faces() {
+            true => faces::Stack::load(shape, first_b, saved).map(Self::Faces),
+            false => lines::Stack::load(shape, slabs, saved).map(Self::Lines),
+        }
+    }
+}
+
+/// Puts a layer's positions in order, from what each stack found. `room` only ever grows, so that
+/// it is not cleared for each layer.
+pub(super) fn unpack<'a>(
+    shape: &Shape,
+    a: usize,
+    found: Vec<(usize, Vec<u32>)>,
+    room: &'a mut Vec<Position>,
+) -> &'a [Position] {
+    let mut filled = 0;
+    let most = found.iter().map(|(_, found)| found.len()).sum::<usize>();
+    let most = if shape.has_faces() { most } else { most / 2 };
+    if room.len() < most {
+        // Growing it in place would copy it, and might double it.
+        *room = Vec::new();
+        *room = vec![Position(0); most + most / 16];
+    }
+    for (stack, found) in found {
+        filled += match shape.has_faces() {
+            true => faces::unpack(
+                shape.kernel,
+                &found,
+                shape.prefix(a, stack * shape.side()),
+                &mut room[filled..],
+            ),
+            false => lines::unpack(&found, &mut room[filled..]),
+        };
+    }
+    &room[..filled]
+}

@@ -1,0 +1,82 @@
+//! The workers, which share one wavefront of tiles.
+//!
+//! A fixed number of batches is under way, whatever the number of threads. A free worker delivers
+//! a finished layer if there is one, and else takes the next tile of the batch with fewest workers.
+//! The [`Schedule`] decides; all the work is done outside its lock.
+
+mod ranks;
+mod schedule;
+
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use schedule::{Delivery, Job, Schedule, Solving};
+
+use super::{Shape, Sieve, deliveries, tile};
+use crate::model::Result;
+use crate::stream::{Layer, Sink, lock, on_threads};
+use crate::tuning::cluster::POLL;
+use crate::tuning::sieve::PATIENCE;
+
+pub(super) fn advance(
+    sieve: &mut Sieve,
+    sink: &dyn Sink,
+    pause: &(dyn Fn() -> bool + Sync),
+) -> Result<()> {
+    let Sieve { shape, cluster, next_layer, stacks, front } = sieve;
+    let shape = &*shape;
+    let threads = rayon::current_num_threads();
+    // Nothing wakes a worker for a message, or for a run that is cancelled.
+    let patience = if cluster.ranks() > 1 { POLL } else { PATIENCE };
+    let schedule = Schedule::new(shape, cluster, *next_layer, stacks, front, threads, pause);
+    let schedule = Mutex::new(schedule);
+    let changed = Condvar::new();
+
+    let batches = shape.bounds[0] / shape.side() + 1;
+    on_threads(threads.min(batches), sink, &|| {
+        let mut locked = lock(&schedule);
+        loop {
+            sink.check()?;
+            let job = locked.next_job();
+            if job.is_some() || locked.has_ended() {
+                // Whoever finds work wakes one more to look for some.
+                (locked.idle > 0).then(|| changed.notify_one());
+            }
+            match job {
+                Some(Job::Solve(mut solving)) => {
+                    drop(locked);
+                    let Solving { tile, stack, link, .. } = &mut solving;
+                    let found = stack.solve(shape, tile, link)?;
+                    locked = lock(&schedule);
+                    locked.solved(solving, found);
+                }
+                Some(Job::Deliver(mut delivery)) => {
+                    drop(locked);
+                    deliver(shape, &mut delivery, threads, sink)?;
+                    locked = lock(&schedule);
+                    locked.delivered(delivery);
+                }
+                None if locked.has_ended() => return Ok(()),
+                None => {
+                    locked.idle += 1;
+                    let waited = changed.wait_timeout(locked, patience);
+                    locked = waited.unwrap_or_else(PoisonError::into_inner).0;
+                    locked.idle -= 1;
+                }
+            }
+        }
+    })?;
+    sink.check()?;
+    *next_layer = lock(&schedule).end_layer();
+    Ok(())
+}
+
+fn deliver(shape: &Shape, delivery: &mut Delivery, threads: usize, sink: &dyn Sink) -> Result<()> {
+    let (at_once, layers) = deliveries(shape, threads);
+    for (a, mut found) in delivery.layers.drain(..) {
+        found.sort_unstable_by_key(|&(stack, _)| stack);
+        let positions = tile::unpack(shape, a, found, &mut delivery.room);
+        let layer = Layer { a: a as u64, packing: shape.packing, positions };
+        sink.deliver(layer, (2 * at_once * layers) as u64)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,252 @@
+//! Which tiles and layers of one rank are ready.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
+use std::sync::mpsc::{Receiver, channel};
+
+use super::ranks::Gate;
+use crate::engine::sieve::memory::batches;
+use crate::engine::sieve::{Found, Link, Shape, Stack, Tile, deliveries};
+use crate::model::Position;
+use crate::stream::{Cluster, Packet};
+
+pub(super) struct Schedule<'a> {
+    pub shape: &'a Shape,
+    pub cluster: &'a Cluster,
+    first_layer: usize,
+    /// Those that no worker has.
+    stacks: &'a mut BTreeMap<usize, Stack>,
+    pub front: &'a mut usize,
+    /// Those under way, from the batch `first` on.
+    batches: VecDeque<Batch>,
+    pub first: usize,
+    pub gate: Gate<'a>,
+    /// A buffer for each delivery that may start.
+    rooms: Vec<Vec<Position>>,
+    layers_at_once: usize,
+    /// The workers that wait for something to do.
+    pub idle: usize,
+}
+
+pub(super) struct Batch {
+    pub layers: Range<usize>,
+    /// The next of this rank's stacks, and the packets for it. The batch waits for those, unless
+    /// that stack is the front.
+    pub next: usize,
+    pub inbox: Option<Receiver<Packet>>,
+    solving: usize,
+    /// For each layer, what each stack has found.
+    pub found: Vec<Vec<(usize, Vec<u32>)>>,
+    /// Whether this rank has sent its findings to the ranks that deliver them, and how many ranks
+    /// have yet to do so.
+    has_shared: bool,
+    pub missing: usize,
+    /// The layers that this rank delivers, and has not begun to.
+    undelivered: VecDeque<usize>,
+    delivering: usize,
+}
+
+pub(super) enum Job {
+    Solve(Solving),
+    Deliver(Delivery),
+}
+
+pub(super) struct Solving {
+    pub tile: Tile,
+    pub stack: Stack,
+    pub link: Link,
+    /// The packets, if the next stack is another rank's.
+    abroad: Option<Receiver<Packet>>,
+}
+
+pub(super) struct Delivery {
+    batch: usize,
+    pub layers: Vec<(usize, Vec<(usize, Vec<u32>)>)>,
+    pub room: Vec<Position>,
+}
+
+impl<'a> Schedule<'a> {
+    pub fn new(
+        shape: &'a Shape,
+        cluster: &'a Cluster,
+        first_layer: usize,
+        stacks: &'a mut BTreeMap<usize, Stack>,
+        front: &'a mut usize,
+        threads: usize,
+        pause: &'a (dyn Fn() -> bool + Sync),
+    ) -> Self {
+        let first = first_layer / shape.side();
+        let all = first..shape.bounds[0] / shape.side() + 1;
+        let gate = Gate::new(cluster, all, batches(shape, threads, cluster.ranks()), pause);
+        let (at_once, layers_at_once) = deliveries(shape, threads);
+        Self {
+            shape,
+            cluster,
+            first_layer,
+            stacks,
+            front,
+            batches: VecDeque::new(),
+            first,
+            gate,
+            rooms: vec![Vec::new(); at_once],
+            layers_at_once,
+            idle: 0,
+        }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.gate.has_ended(self.first)
+    }
+
+    /// The layer after the last, once it has ended.
+    pub fn end_layer(&self) -> usize {
+        (self.first * self.shape.side()).min(self.shape.bounds[0] + 1)
+    }
+
+    /// A batch that is under way, though this rank may not have heard so yet.
+    pub fn batch(&mut self, number: usize) -> &mut Batch {
+        let Self { shape, cluster, .. } = *self;
+        while self.first + self.batches.len() <= number {
+            let start = (self.first + self.batches.len()) * shape.side();
+            let layers =
+                start.max(self.first_layer)..(start + shape.side()).min(shape.bounds[0] + 1);
+            self.batches.push_back(Batch {
+                next: 0,
+                inbox: None,
+                solving: 0,
+                found: vec![Vec::new(); layers.len()],
+                has_shared: false,
+                missing: cluster.ranks(),
+                undelivered: layers
+                    .clone()
+                    .filter(|a| a % cluster.ranks() == cluster.rank())
+                    .collect(),
+                delivering: 0,
+                layers,
+            });
+        }
+        &mut self.batches[number - self.first]
+    }
+
+    pub fn next_job(&mut self) -> Option<Job> {
+        loop {
+            self.read_mail();
+            if self.gate.admitted > self.first {
+                self.batch(self.gate.admitted - 1);
+            }
+            let numbers = self.first..self.first + self.batches.len();
+            let ready: Vec<_> = numbers.filter(|&number| self.settle(number)).collect();
+            if self.retire() {
+                continue;
+            }
+            let emptiest = ready.into_iter().min_by_key(|&n| self.batches[n - self.first].solving);
+            return self.next_delivery().or_else(|| Some(self.claim(emptiest?)));
+        }
+    }
+
+    fn is_ours(&self, stack: usize) -> bool {
+        self.shape.owner(stack, self.cluster.ranks()) == self.cluster.rank()
+    }
+
+    fn last_stack(&self, batch: usize) -> usize {
+        batch.min(self.shape.bounds[1] / self.shape.side())
+    }
+
+    /// Moves a batch past the stacks that are exhausted or on other ranks, and says whether its next
+    /// tile can start.
+    fn settle(&mut self, number: usize) -> bool {
+        let index = number - self.first;
+        let last = self.last_stack(number);
+        loop {
+            let start = self.batches[index].next.max(*self.front);
+            let next = (start..=last).find(|&stack| self.is_ours(stack)).unwrap_or(usize::MAX);
+            let is_its_turn = index == 0 || self.batches[index - 1].next > next;
+            let batch = &mut self.batches[index];
+            batch.next = next;
+            if next > last {
+                if batch.solving == 0 && !std::mem::replace(&mut batch.has_shared, true) {
+                    self.share(number);
+                }
+                return false;
+            }
+            let tile = Tile { layers: batch.layers.clone(), batch: number, stack: next };
+            let stack = self.stacks.get(&next);
+            let is_free = stack.is_some() || tile.new_stack(self.shape) == Some(next);
+            if !is_its_turn || !is_free {
+                return false;
+            }
+            if batch.inbox.is_some() {
+                // Only faces pass packets on before their tile ends.
+                return batch.solving == 0 || self.shape.has_faces();
+            }
+            if next != *self.front || !stack.is_some_and(|stack| tile.may_drop(self.shape, stack)) {
+                return next == *self.front;
+            }
+            self.stacks.remove(&next);
+            *self.front += 1;
+            if next < last && !self.is_ours(next + 1) {
+                self.pass_on(number, next + 1, Vec::new());
+            }
+        }
+    }
+
+    fn claim(&mut self, number: usize) -> Job {
+        let next = self.batch(number).next;
+        let is_last = next == self.last_stack(number);
+        let stays = self.is_ours(next + 1);
+        let stack = self.stacks.remove(&next).unwrap_or_else(|| Stack::new(self.shape, next));
+        let batch = self.batch(number);
+        let (outbox, packets) = channel();
+        let link = Link { inbox: batch.inbox.take(), outbox };
+        let mut abroad = None;
+        *(if stays { &mut batch.inbox } else { &mut abroad }) = (!is_last).then_some(packets);
+        batch.next += 1;
+        batch.solving += 1;
+        let tile = Tile { layers: batch.layers.clone(), batch: number, stack: next };
+        Job::Solve(Solving { tile, stack, link, abroad })
+    }
+
+    pub fn solved(&mut self, Solving { tile, stack, abroad, .. }: Solving, found: Found) {
+        if let Some(packets) = abroad {
+            self.pass_on(tile.batch, tile.stack + 1, packets.try_iter().collect());
+        }
+        self.stacks.insert(tile.stack, stack);
+        let batch = self.batch(tile.batch);
+        batch.solving -= 1;
+        for (layer, found) in
+            batch.found.iter_mut().zip(found).filter(|(_, found)| !found.is_empty())
+        {
+            layer.push((tile.stack, found));
+        }
+    }
+
+    fn next_delivery(&mut self) -> Option<Job> {
+        let mut batches = (self.first..).zip(&mut self.batches);
+        let (number, batch) = batches.find(|(_, batch)| !batch.undelivered.is_empty())?;
+        let room = (batch.missing == 0).then(|| self.rooms.pop())??;
+        let layers = batch.undelivered.drain(..self.layers_at_once.min(batch.undelivered.len()));
+        let take = |a: usize| (a, std::mem::take(&mut batch.found[a - batch.layers.start]));
+        let layers = layers.map(take).collect();
+        batch.delivering += 1;
+        Some(Job::Deliver(Delivery { batch: number, layers, room }))
+    }
+
+    pub fn delivered(&mut self, delivery: Delivery) {
+        self.batch(delivery.batch).delivering -= 1;
+        self.rooms.push(delivery.room);
+    }
+
+    /// Ends the first batch if this rank is done with it, which may let another start.
+    fn retire(&mut self) -> bool {
+        let is_done = |batch: &Batch| {
+            batch.missing == 0 && batch.undelivered.is_empty() && batch.delivering == 0
+        };
+        if !self.batches.front().is_some_and(is_done) {
+            return false;
+        }
+        self.batches.pop_front();
+        self.first += 1;
+        self.gate.retired(self.first);
+        true
+    }
+}

@@ -1,0 +1,217 @@
+//! Several processes, or *ranks*, that share one run. One process is a cluster of one rank.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use bytemuck::cast_slice;
+
+use super::{Layer, Monitor, Packet, Sink, Words, lock};
+use crate::model::{Error, Result};
+use crate::tuning::cluster::POLL;
+
+/// Each has its own mailbox. Messages from one rank to another keep their order.
+#[derive(Clone, Copy)]
+pub(crate) enum Topic {
+    Sieve,
+    Results,
+    Agreement,
+}
+
+#[derive(Default)]
+pub(crate) struct Message {
+    pub numbers: Vec<usize>,
+    pub packets: Vec<Packet>,
+}
+
+/// A message on its way to a rank.
+pub(super) type Letter = (usize, Topic, Message);
+
+/// The ranks of a run, as one of them sees it. Rank 0 has the results.
+#[derive(Clone)]
+pub struct Cluster(Arc<Shared>);
+
+struct Shared {
+    rank: usize,
+    ranks: usize,
+    outgoing: Sender<Letter>,
+    mailboxes: [(Sender<Message>, Mutex<Receiver<Message>>); 3],
+    has_failed: AtomicBool,
+}
+
+impl Default for Cluster {
+    /// This process alone.
+    fn default() -> Self {
+        Self::new(0, 1).0
+    }
+}
+
+impl std::fmt::Debug for Cluster {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Cluster(rank {} of {})", self.rank(), self.ranks())
+    }
+}
+
+impl Cluster {
+    /// One rank, and the letters that it sends to the others.
+    pub(super) fn new(rank: usize, ranks: usize) -> (Self, Receiver<Letter>) {
+        let (outgoing, letters) = channel();
+        let mailboxes = [(); 3].map(|()| channel()).map(|(to, from)| (to, Mutex::new(from)));
+        let has_failed = AtomicBool::new(false);
+        (Self(Arc::new(Shared { rank, ranks, outgoing, mailboxes, has_failed })), letters)
+    }
+
+    /// This process's number, from 0.
+    pub fn rank(&self) -> usize {
+        self.0.rank
+    }
+
+    /// The number of processes.
+    pub fn ranks(&self) -> usize {
+        self.0.ranks
+    }
+
+    pub(crate) fn others(&self) -> impl Iterator<Item = usize> {
+        (0..self.ranks()).filter(|&rank| rank != self.rank())
+    }
+
+    /// Never waits.
+    pub(crate) fn send(&self, rank: usize, topic: Topic, message: Message) {
+        if rank == self.rank() {
+            self.arrive(topic, message);
+        } else {
+            _ = self.0.outgoing.send((rank, topic, message));
+        }
+    }
+
+    pub(super) fn arrive(&self, topic: Topic, message: Message) {
+        _ = self.0.mailboxes[topic as usize].0.send(message);
+    }
+
+    /// Hears that another rank has failed, and will send no more.
+    #[cfg(feature = "mpi")]
+    pub(super) fn fail(&self) {
+        self.0.has_failed.store(true, Relaxed);
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.0.has_failed.load(Relaxed) { Err(Error::Stopped) } else { Ok(()) }
+    }
+
+    pub(crate) fn receive(&self, topic: Topic, patience: Duration) -> Option<Message> {
+        lock(&self.0.mailboxes[topic as usize].1).recv_timeout(patience).ok()
+    }
+
+    fn wait_for_agreement(&self) -> Result<Vec<usize>> {
+        loop {
+            self.check()?;
+            if let Some(message) = self.receive(Topic::Agreement, POLL) {
+                return Ok(message.numbers);
+            }
+        }
+    }
+
+    /// Every rank gives some numbers, rank 0 decides from them all, and every rank gets that.
+    pub(crate) fn agree(
+        &self,
+        numbers: Vec<usize>,
+        decide: impl FnOnce(Vec<Vec<usize>>) -> Result<Vec<usize>>,
+    ) -> Result<Vec<usize>> {
+        self.send(0, Topic::Agreement, Message { numbers, packets: Vec::new() });
+        if self.rank() != 0 {
+            return self.wait_for_agreement();
+        }
+        let all = (0..self.ranks()).map(|_| self.wait_for_agreement()).collect::<Result<_>>()?;
+        let decision = decide(all)?;
+        for rank in self.others() {
+            let message = Message { numbers: decision.clone(), packets: Vec::new() };
+            self.send(rank, Topic::Agreement, message);
+        }
+        Ok(decision)
+    }
+
+    /// A [fold](super::Layers::fold) over layers from `first` on, of which `stream` delivers some on
+    /// each rank. They are mapped there, and merged on rank 0, where `stream` must end last.
+    pub(crate) fn fold(
+        &self,
+        first: u64,
+        monitor: &dyn Monitor,
+        tally: &mut Tally<'_>,
+        stream: impl FnOnce(&dyn Sink) -> Result<()>,
+    ) -> Result<()> {
+        let queue = Mutex::new(Queue { next: first, ready: BTreeMap::new(), merge: tally.merge });
+        let gather = Gather { cluster: self, monitor, map: tally.map, queue, closed: None.into() };
+        let streamed = stream(&gather);
+        if let Some(cause) = lock(&gather.closed).take() {
+            return Err(cause);
+        }
+        streamed.and_then(|()| gather.merge_due())
+    }
+}
+
+/// A consumer whose result for a layer is bytes, which can be made on any rank, and saved.
+pub(crate) struct Tally<'a> {
+    pub map: &'a (dyn Fn(Layer<'_>) -> Vec<u8> + Sync),
+    pub merge: &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send),
+}
+
+struct Gather<'a> {
+    cluster: &'a Cluster,
+    monitor: &'a dyn Monitor,
+    map: &'a (dyn Fn(Layer<'_>) -> Vec<u8> + Sync),
+    queue: Mutex<Queue<'a>>,
+    closed: Mutex<Option<Error>>,
+}
+
+struct Queue<'a> {
+    next: u64,
+    ready: BTreeMap<u64, Message>,
+    merge: &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send),
+}
+
+impl Gather<'_> {
+    /// Rank 0's workers merge, so a slow consumer holds the whole run back.
+    fn merge_due(&self) -> Result<()> {
+        let queue = &mut *lock(&self.queue);
+        while let Some(result) = self.cluster.receive(Topic::Results, Duration::ZERO) {
+            queue.ready.insert(result.numbers[0] as u64, result);
+        }
+        while let Some(result) = queue.ready.remove(&queue.next) {
+            (queue.merge)(&cast_slice(&result.packets[0])[..result.numbers[1]])?;
+            queue.next += 1;
+        }
+        Ok(())
+    }
+}
+
+impl Monitor for Gather<'_> {
+    fn check(&self) -> Result<()> {
+        if lock(&self.closed).is_some() {
+            return Err(Error::Stopped);
+        }
+        self.cluster.check().and_then(|()| self.monitor.check())
+    }
+
+    fn advance(&self, done: f64, positions: u64) {
+        self.monitor.advance(done, positions * self.cluster.ranks() as u64);
+    }
+}
+
+impl Sink for Gather<'_> {
+    fn deliver(&self, layer: Layer<'_>, _: u64) -> Result<()> {
+        let result = (self.map)(layer);
+        let numbers = vec![layer.a as usize, result.len()];
+        let message = Message { numbers, packets: vec![Words::packet(&result)] };
+        self.cluster.send(0, Topic::Results, message);
+        self.merge_due()
+    }
+
+    fn close(&self, cause: Error) {
+        let closed = &mut *lock(&self.closed);
+        if matches!(closed, None | Some(Error::Stopped)) {
+            *closed = Some(cause);
+        }
+    }
+}
