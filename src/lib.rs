@@ -35,10 +35,11 @@
 //! Work runs on as many threads as the current rayon pool has, and no result depends on that.
 //!
 //! # Cargo features
-//! All are on by default.
+//! All but the last are on by default.
 //! - `cli`: the `chomptab` command.
 //! - `parquet`: Parquet, out and in.
-//! - `report`: `analyze`, with its figures.
+//! - `report`: `analyze` and `plot`.
+//! - `mpi`: `Cluster::over_mpi`, which needs an MPI library.
 
 // The parts, each of which imports only those above it; see `docs/architecture.md`.
 mod tuning;
@@ -69,7 +70,7 @@ pub mod fuzzing;
 pub use check::Fault;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::run_command_line;
+pub use cli::{run_command, run_command_line};
 pub use engine::values::Measure;
 pub use engine::{Engine, Kernel, Retrograde, Solver};
 pub use exchange::read::Place;
@@ -78,7 +79,7 @@ pub use model::{
     Wanted, closed_form, parse_number,
 };
 pub use operations::*;
-pub use stream::{Digest, Layer, Layers, OwnedLayer, Progress, Pull, Watch, Watched};
+pub use stream::{Cluster, Digest, Layer, Layers, OwnedLayer, Progress, Pull, Watch, Watched};
 pub use study::claims::{Counterexample, Finding};
 pub use study::oeis::Sequence;
 pub use system::Output;

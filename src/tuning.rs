@@ -42,6 +42,35 @@ pub mod cluster {
     pub const POLL: Duration = Duration::from_micros(200);
 }
 
+/// Checkpoints.
+pub mod checkpoints {
+    use std::time::Duration;
+
+    /// By default a run saves this often, and never works for less than so many times what the last
+    /// save took. Shorter waits lose less to a crash, and spend more on saving.
+    pub const EVERY: Duration = Duration::from_secs(600);
+    pub const WORK_PER_SAVE: u32 = 50;
+
+    /// zstd's level. A higher one saves disk, and lengthens the time that SIGTERM must allow.
+    pub const LEVEL: i32 = 1;
+
+    /// About the most stacks that are saved or loaded at once, each of which is in memory twice.
+    pub const SAVERS: usize = 8;
+}
+
+/// Estimates of time.
+pub mod plan {
+    use std::time::Duration;
+
+    /// Ever larger parts of a board are solved until one takes this long. A longer trial is more
+    /// like the job, and delays it.
+    pub const TRIAL: Duration = Duration::from_millis(200);
+
+    /// The work on each thread, as `Solver::work` counts it, from which a run makes a trial to learn
+    /// whether it will take over a minute.
+    pub const FORECAST_FROM: f64 = 2.5e9;
+}
+
 /// The engine for many rows.
 pub mod prefixes {
     /// The least rows for which it is chosen over the sieve. With fewer, most lines are long

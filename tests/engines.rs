@@ -1,11 +1,12 @@
-//! Both engines against the rules, against each other, and against known counts.
+//! The engines against the rules, against each other, and against known counts.
 
 mod common;
 
 use chomptab::{Board, Engine, Error, Game, Kernel, Layers, Retrograde, Ruleset, Solver};
 use common::{on_threads, plain, positions};
 
-const SIEVES: [Engine; 2] = [Engine::Sieve(Kernel::Auto), Engine::Sieve(Kernel::Portable)];
+const SIEVES: [Engine; 3] =
+    [Engine::Sieve(Kernel::Auto), Engine::Sieve(Kernel::Avx2), Engine::Sieve(Kernel::Portable)];
 const THREADS: [usize; 3] = [1, 2, 7];
 
 fn solver(game: &str, bounds: &[u64], engine: Engine) -> Solver {
@@ -37,6 +38,13 @@ fn chomp_follows_the_rules_on_random_boards() {
 /// Too large for the plain solver. The last rows end on each side of a byte, a word and a vector.
 #[test]
 fn the_sieve_agrees_with_the_retrograde_engine_on_long_lines() {
+    #[cfg(target_arch = "x86_64")]
+    let has = [is_x86_feature_detected!("avx2"), is_x86_feature_detected!("avx512vl")];
+    #[cfg(not(target_arch = "x86_64"))]
+    let has = [false; 2];
+    for (kernel, _) in ["AVX2", "AVX-512"].into_iter().zip(has).filter(|(_, has)| !has) {
+        common::skipped(&format!("the {kernel} kernel, which this processor lacks"));
+    }
     let boards: [&[u64]; 9] = [
         &[140; 4],
         &[150, 150, 100, 63],

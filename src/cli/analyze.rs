@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::{Session, note};
-use crate::{Result, Source};
+use crate::{Options, Result, Source};
 
 /// Recompute the paper's conjectures, with controls and figures
 #[derive(clap::Args)]
@@ -18,7 +18,8 @@ pub(super) struct Analyze {
 
 impl Analyze {
     pub fn run(self, session: &Session) -> Result<()> {
-        let source = Source::open_partial(&self.source, &session.options)?;
+        let any_table = Options { partial: true, ..session.options.clone() };
+        let source = Source::open(&self.source, &any_table)?;
         let analysis =
             session.work(|options| crate::analyze(&source, &self.output, self.force, options))?;
         analysis.notes().iter().for_each(note);

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use super::Session;
+use super::options::Checkpoints;
 use crate::{Result, Source};
 
 /// Print a census as CSV: a line for each length of the first row
@@ -8,6 +9,8 @@ use crate::{Result, Source};
 pub(super) struct Census {
     /// A board or a table
     source: PathBuf,
+    #[command(flatten)]
+    pub checkpoints: Checkpoints,
 }
 
 impl Census {

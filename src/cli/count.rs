@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use super::Session;
+use super::options::Checkpoints;
 use crate::{Result, Source};
 
 /// Print the number of P-positions, storing nothing
@@ -8,6 +9,8 @@ use crate::{Result, Source};
 pub(super) struct Count {
     /// A board or a table
     source: PathBuf,
+    #[command(flatten)]
+    pub checkpoints: Checkpoints,
 }
 
 impl Count {

@@ -10,6 +10,7 @@ mod oeis;
 mod openings;
 mod options;
 mod periods;
+mod plan;
 mod process;
 mod progress;
 mod query;
@@ -17,15 +18,16 @@ mod solve;
 mod values;
 mod verify;
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, stdout};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use options::Common;
+use options::{Checkpoints, Common};
 use progress::tell;
 
-use crate::{Error, Options, Output, Result};
+use crate::{Cluster, Error, Options, Output, Result};
 
 /// Finds, stores and verifies the losing positions (P-positions) of Chomp and related games.
 ///
@@ -55,35 +57,93 @@ enum Command {
     Periods(periods::Periods),
     Analyze(analyze::Analyze),
     Claims(claims::Claims),
+    Plan(plan::Plan),
 }
+
+impl Command {
+    /// Those of a command that can be a long run.
+    fn checkpoints(&self) -> Option<&Checkpoints> {
+        match self {
+            Self::Solve(command) => Some(&command.checkpoints),
+            Self::Count(command) => Some(&command.checkpoints),
+            Self::Layers(command) => Some(&command.checkpoints),
+            Self::Openings(command) => Some(&command.checkpoints),
+            _ => None,
+        }
+    }
+}
+
+/// The exit status of a run that has saved its checkpoint and stopped: `EX_TEMPFAIL`.
+const SUSPENDED: u8 = 75;
 
 /// Runs the `chomptab` command on this process's arguments.
 pub fn run_command_line() -> ExitCode {
-    let Cli { command, common } = Cli::parse();
+    run_command(std::env::args_os()).into()
+}
+
+/// The same on any arguments, the first of which is its name. It makes settings for the whole
+/// process, and returns the exit status.
+pub fn run_command(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    let parsed = Cli::try_parse_from(&arguments);
+    // Also a wrong call is to be reported by one rank only.
+    let has_flag = || cfg!(feature = "mpi") && arguments.contains(&"--mpi".into());
+    let is_shared = parsed.as_ref().map_or_else(|_| has_flag(), |cli| cli.common.mpi);
     process::prepare();
-    match run(command, &common) {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
-        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => {
-            ExitCode::SUCCESS
+    let work = |cluster: Cluster| match parsed {
+        Ok(cli) => run(cli.command, &cli.common, cluster).map(|is_well| (!is_well).into()),
+        Err(refusal) => {
+            (cluster.rank() == 0).then(|| refusal.print());
+            Ok(refusal.exit_code() as u8)
+        }
+    };
+    match if is_shared { over_mpi(work) } else { work(Cluster::default()) } {
+        Ok(status) => status,
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => 0,
+        Err(stop @ Error::Suspended { .. }) => {
+            tell(format_args!("{stop}; the same command goes on from there"));
+            SUSPENDED
         }
         Err(error) => {
             tell(format_args!("error: {}", explain(&error)));
-            ExitCode::from(if error.is_wrong_call() { 2 } else { 1 })
+            if error.is_wrong_call() { 2 } else { 1 }
         }
     }
 }
 
+/// The exit status of the job is that of rank 0.
+#[cfg(feature = "mpi")]
+fn over_mpi(work: impl FnOnce(Cluster) -> Result<u8> + Send) -> Result<u8> {
+    Ok(Cluster::over_mpi(work)?.unwrap_or(0))
+}
+
+#[cfg(not(feature = "mpi"))]
+fn over_mpi(_: impl FnOnce(Cluster) -> Result<u8>) -> Result<u8> {
+    Err(Error::Invalid(
+        "this chomptab was built without MPI; install an MPI library, such as Open MPI, and build \
+         it with `cargo install --path . --features mpi`"
+            .into(),
+    ))
+}
+
 /// Says whether all was well; a command that says not has already said why.
-fn run(command: Command, common: &Common) -> Result<bool> {
+fn run(command: Command, common: &Common, cluster: Cluster) -> Result<bool> {
+    let quiet = common.quiet || cluster.rank() > 0;
+    let mut options = Options { cluster, ..common.options() };
+    if let Some(checkpoints) = command.checkpoints() {
+        options.checkpoint = checkpoints.checkpoint.clone();
+        options.checkpoint_every = checkpoints.checkpoint_every;
+    } else if common.mpi {
+        return Err(Error::Invalid("--mpi is for count, layers, openings and solve".into()));
+    }
+    if options.checkpoint.is_some() {
+        process::suspend_on_sigterm(&options.watch);
+    }
     let threads = common.threads.map_or(0, usize::from);
     if let Err(error) = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global() {
-        tell(format_args!(
-            "error: cannot start the threads: {error}; ask for fewer with --threads"
-        ));
-        return Ok(false);
+        return Err(Error::NoThreads { threads, cause: error.to_string() });
     }
-    let session = &Session { options: common.options(), quiet: common.quiet };
+    let session = &Session { options, quiet };
     match command {
         Command::Solve(command) => command.run(session)?,
         Command::Count(command) => command.run(session)?,
@@ -98,6 +158,7 @@ fn run(command: Command, common: &Common) -> Result<bool> {
         Command::Periods(command) => command.run(session)?,
         Command::Analyze(command) => command.run(session)?,
         Command::Claims(command) => command.run(session)?,
+        Command::Plan(command) => command.run(session)?,
     }
     Ok(true)
 }
@@ -159,8 +220,8 @@ fn explain(error: &Error) -> String {
         Error::Io { action, .. } if action.contains("temporary") => "; TMPDIR names another folder",
         Error::NotATable(_) => "; `chomptab solve` writes one",
         Error::Partial(_) => {
-            "; `chomptab info` says how far it reaches, `solve --resume` finishes it and \
-             `solve --force` starts again"
+            "; `chomptab info` says how far it reaches, `solve --resume` finishes it, \
+             `solve --force` starts again, and --partial reads its whole layers"
         }
         Error::Exists(_) => "; choose another name, or pass --force to replace it",
         Error::NoRoom { threads: Some(_), .. } => {
@@ -172,6 +233,9 @@ fn explain(error: &Error) -> String {
         Error::OtherBoard { .. } => "; leave out --board",
         Error::NotResumable { .. } => {
             "; choose another name, or replace it with --force and no --resume"
+        }
+        Error::BadCheckpoint { .. } | Error::OtherJob { .. } => {
+            "; it is left as it is, and --checkpoint with a new folder starts again"
         }
         Error::BFile(_) => "; `chomptab oeis ID --check FILE` checks one",
         _ => "",

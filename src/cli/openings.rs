@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::options::Checkpoints;
 use super::{Session, tell};
 use crate::{Opening, Rectangles, Result, Source};
 
@@ -11,6 +12,8 @@ pub(super) struct Openings {
     /// Every rectangle inside the board, and not only those with all its rows
     #[arg(long)]
     all: bool,
+    #[command(flatten)]
+    pub checkpoints: Checkpoints,
 }
 
 impl Openings {
@@ -19,6 +22,7 @@ impl Openings {
         if let [longest, .., widest] = source.bounds()
             && widest < longest
             && !self.all
+            && session.options.cluster.rank() == 0
         {
             tell(format_args!("note: this slice holds the rectangles up to n = {widest} only"));
         }

@@ -1,5 +1,8 @@
 //! The options that every command shares.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use clap::{Args, ValueEnum};
 
 use crate::{Engine, Kernel, Options, Ruleset};
@@ -31,9 +34,34 @@ pub(super) struct Common {
     #[arg(long, global = true)]
     ignore_limits: bool,
 
+    /// Read the whole layers of a partial table, as a smaller board
+    #[arg(long, global = true)]
+    partial: bool,
+
+    /// Share count, layers, openings or solve among the ranks that mpirun has started
+    #[arg(long, global = true)]
+    pub mpi: bool,
+
     /// Show no progress
     #[arg(long, short, global = true)]
     pub quiet: bool,
+}
+
+/// For the commands that can be long runs.
+#[derive(Args)]
+pub(super) struct Checkpoints {
+    /// Save the state in DIR now and then, and on SIGTERM (exit status 75); go on from what is there
+    #[arg(long, value_name = "DIR")]
+    pub checkpoint: Option<PathBuf>,
+
+    /// The time between saves [default: 600, or 50 times what the last one took]
+    #[arg(long, value_name = "SECONDS", requires = "checkpoint", value_parser = seconds)]
+    pub checkpoint_every: Option<Duration>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("write a number of seconds, such as 1800")
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -69,6 +97,7 @@ impl Common {
             engine,
             kernel,
             ignore_limits: self.ignore_limits,
+            partial: self.partial,
             ..Options::default()
         }
     }

@@ -18,10 +18,20 @@ pub(super) fn prepare() {
 }
 
 #[cfg(unix)]
+pub(super) use unix::suspend_on_sigterm;
+
+#[cfg(not(unix))]
+pub(super) fn suspend_on_sigterm(_: &crate::Watch) {}
+
+#[cfg(unix)]
 #[allow(unsafe_code)]
 mod unix {
+    use std::sync::OnceLock;
+
     use nix::libc;
     use nix::sys::signal::{SigHandler, Signal, signal};
+
+    use crate::Watch;
 
     pub fn prepare() {
         // A write past `ulimit -f` is then an error, like a full disk.
@@ -31,6 +41,16 @@ mod unix {
         _ = unsafe { signal(Signal::SIGBUS, SigHandler::Handler(table_was_cut)) };
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         share_one_heap();
+    }
+
+    pub fn suspend_on_sigterm(watch: &Watch) {
+        static WATCH: OnceLock<Watch> = OnceLock::new();
+        extern "C" fn suspend(_: libc::c_int) {
+            WATCH.get().inspect(|watch| watch.suspend());
+        }
+        _ = WATCH.set(watch.clone());
+        // SAFETY: the handler only loads and stores atomic values.
+        _ = unsafe { signal(Signal::SIGTERM, SigHandler::Handler(suspend)) };
     }
 
     /// Nothing but a table is mapped, so nothing else raises this signal.

@@ -37,6 +37,9 @@ pub(super) fn showing<T>(watch: &Watch, may_draw: bool, work: impl FnOnce() -> T
         let bar = Some(bar).filter(|bar| may_draw && !bar.is_hidden());
         let mut next_line = Instant::now() + FIRST_LINE;
         while ended.recv_timeout(DRAW_EVERY) == Err(RecvTimeoutError::Timeout) {
+            if let Some(time) = watch.take_forecast() {
+                tell(format_args!("note: this will take an estimated {}", HumanDuration(time)));
+            }
             // Between stages there is nothing to show: `query` may be waiting for a person.
             let Some(progress) = watch.progress() else { continue };
             if let Some(bar) = &bar {

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use super::Session;
+use super::options::Checkpoints;
 use crate::Result;
 
 /// Solve a board into a table file
@@ -17,6 +18,8 @@ pub(super) struct Solve {
     /// Finish an interrupted table, or extend a finished one by more layers
     #[arg(long)]
     resume: bool,
+    #[command(flatten)]
+    pub checkpoints: Checkpoints,
 }
 
 impl Solve {

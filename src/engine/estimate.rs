@@ -134,6 +134,20 @@ impl Estimate {
         }
     }
 
+    /// The bytes that go from rank to rank in all.
+    pub fn traffic(&self) -> f64 {
+        if self.ranks == 1 {
+            return 0.0;
+        }
+        // A batch's traffic grows as the square of its a or faster, so the mean is a third or less.
+        self.sieve_load().traffic / 3.0
+    }
+
+    /// How many times as fast the ranks are as one. Observed on two, and extrapolated.
+    pub fn speed_up(&self) -> f64 {
+        if self.ranks == 1 { 1.0 } else { (0.85 * self.ranks as f64).min(self.sieve_load().runs) }
+    }
+
     /// The same for [`Solver::lists`].
     pub fn memory_of_lists(&self) -> f64 {
         BASE_MEMORY + prefixes::memory(&self.solver.core().board, self.threads, self.positions)

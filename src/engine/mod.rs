@@ -109,7 +109,7 @@ impl Solver {
     }
 
     /// The engine that solves this board as it stands, so ask it of a [`Solver::core`].
-    fn engine(&self) -> Engine {
+    pub(crate) fn engine(&self) -> Engine {
         let has_fields = self.board.has_packing() && !self.board.packing().is_path();
         match self.chosen {
             None if !self.game.is_chomp() => Engine::Retrograde,
@@ -166,28 +166,60 @@ impl Solver {
         sink: &dyn Sink,
     ) -> Result<()> {
         let core = self.core();
-        let packing = self.board.packing();
         let known = known.map(|known| {
             FromFn(known.first_layer(), |sink: &dyn Sink| {
                 known.stream(&repacking(sink, core.board.packing()))
             })
         });
         let known = known.as_ref().map(|known| known as &dyn Stream);
-        core.run_engine(known, first, &repacking(sink, packing))?;
-        for a in first.max(core.board.length() + 1)..=self.board.length() {
-            sink.deliver(Layer { a, packing, positions: &[] }, 1)?;
-        }
-        Ok(())
+        core.run_engine(known, first, &repacking(sink, self.board.packing()))?;
+        self.empty_layers(first).try_for_each(|layer| sink.deliver(layer, 1))
+    }
+
+    /// The layers from `first` on that are past the [core](Solver::core).
+    pub(crate) fn empty_layers(&self, first: u64) -> impl Iterator<Item = Layer<'static>> {
+        let packing = self.board.packing();
+        let layers = first.max(self.core().board.length() + 1)..=self.board.length();
+        layers.map(move |a| Layer { a, packing, positions: &[] })
+    }
+
+    /// This rank's part of the sieve's state before the first layer.
+    pub(crate) fn sieve(&self, cluster: &Cluster) -> Result<Sieve> {
+        let core = self.core();
+        let other = match core.engine() {
+            Engine::Sieve(kernel) => {
+                return Ok(Sieve::new(&core.board, kernel, self.game.is_misere(), cluster.clone()));
+            }
+            Engine::Retrograde => "retrograde",
+            Engine::Prefixes(_) => "prefixes",
+        };
+        invalid!(
+            "only Chomp's sieve has checkpoints and ranks, and {} on {} goes to the {other} engine",
+            self.game,
+            self.board
+        )
+    }
+
+    /// As [`Sieve::advance`], for a [sieve](Solver::sieve) of this job that began at layer `first`.
+    pub(crate) fn advance(
+        &self,
+        sieve: &mut Sieve,
+        first: u64,
+        sink: &dyn Sink,
+        pause: &(dyn Fn() -> bool + Sync),
+    ) -> Result<()> {
+        let sink = repacking(sink, self.board.packing());
+        sieve.advance(&reporting(&sink, &self.core().board, first), pause)
     }
 
     fn run_engine(&self, known: Option<&dyn Stream>, first: u64, sink: &dyn Sink) -> Result<()> {
         let board = &self.board;
         let is_misere = self.game.is_misere();
         match self.engine() {
-            Engine::Sieve(kernel) => {
-                let mut sieve = Sieve::new(board, kernel, is_misere, Cluster::default());
+            Engine::Sieve(_) => {
+                let mut sieve = self.sieve(&Cluster::default())?;
                 known.map_or(Ok(()), |known| sieve.replay(known))?;
-                sieve.advance(&reporting(sink, board, first), &|| false)
+                self.advance(&mut sieve, first, sink, &|| false)
             }
             Engine::Prefixes(kernel) => {
                 Lists::new(board, kernel, is_misere).stream(known, first, sink)

@@ -37,7 +37,7 @@ pub enum Error {
     #[error("{} is not a chomptab table", printable(.0))]
     NotATable(PathBuf),
 
-    /// A table from a later release.
+    /// A table or checkpoint from a later release.
     #[error(
         "{} has format version {found}, newer than the version {supported} this release reads; \
          upgrade chomptab",
@@ -82,7 +82,7 @@ pub enum Error {
     #[error("another run is writing {}; wait for it, or choose another name", printable(.0))]
     Busy(PathBuf),
 
-    /// For a consumer of layers to return once it has seen enough.
+    /// For a consumer of layers to return once it has seen enough. Every rank but 0 ends with it.
     #[error("stopped before the last layer")]
     Stopped,
 
@@ -166,6 +166,51 @@ pub enum Error {
     /// The terms of a sequence, where a list of positions was expected.
     #[error("{} looks like an OEIS b-file, an index and a term on each line", printable(.0))]
     BFile(PathBuf),
+
+    /// A checkpoint that is damaged, or that a run cannot use.
+    #[error("the checkpoint {} cannot be used: {cause}", printable(path))]
+    #[non_exhaustive]
+    BadCheckpoint {
+        /// Its folder.
+        path: PathBuf,
+        /// What is wrong.
+        cause: String,
+    },
+
+    /// A checkpoint that is not the start of the job asked for.
+    #[error(
+        "the checkpoint {} is for another job: {holds}, not {asked}; the board may only add layers",
+        printable(path)
+    )]
+    #[non_exhaustive]
+    OtherJob {
+        /// Its folder.
+        path: PathBuf,
+        /// Its job.
+        holds: String,
+        /// The job that was asked for.
+        asked: String,
+    },
+
+    /// The run has saved a checkpoint and stopped, as its [`Watch`](crate::Watch) asked.
+    #[error("suspended: the layers up to a = {last_layer} are saved in {}", printable(path))]
+    #[non_exhaustive]
+    Suspended {
+        /// The checkpoint's folder.
+        path: PathBuf,
+        /// The a of the last layer that it holds.
+        last_layer: u64,
+    },
+
+    /// Another rank has failed.
+    #[error("on rank {rank}: {cause}")]
+    #[non_exhaustive]
+    OnRank {
+        /// Its number.
+        rank: usize,
+        /// Its message.
+        cause: String,
+    },
 }
 
 /// What a job can need too much of.
@@ -196,6 +241,7 @@ impl Error {
                 | Self::OtherGame { .. }
                 | Self::OtherBoard { .. }
                 | Self::NotResumable { .. }
+                | Self::OtherJob { .. }
         )
     }
 

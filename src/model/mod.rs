@@ -19,7 +19,7 @@ pub(crate) use game::{Chomp, Oooooob, SlowNim, Wythoff, with_rules};
 pub use game::{Game, Ruleset, Version, Wanted};
 pub(crate) use notation::{is_tuple, parse_tuple, to_position};
 pub use number::parse_number;
-pub(crate) use number::{bytes, grouped, printable, quote};
+pub(crate) use number::{bytes, duration, grouped, printable, quote};
 pub use position::{Bite, Outcome, Packing, Position};
 pub(crate) use position::{
     Commas, MAX_FIELDS, MAX_ROWS, NO_ROWS, Rows, row_name, row_names, transposed,

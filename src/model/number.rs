@@ -54,6 +54,16 @@ pub(crate) fn bytes(size: f64) -> String {
     }
 }
 
+/// A time in the largest unit of which it has two: `3.5 hours`.
+pub(crate) fn duration(seconds: f64) -> String {
+    let units = [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
+    match units.into_iter().find(|&(unit, _)| seconds >= 2.0 * unit) {
+        Some((unit, name)) if seconds > 1e6 * unit => format!("{:.1e} {name}", seconds / unit),
+        Some((unit, name)) => format!("{:.1} {name}", seconds / unit),
+        None => format!("{seconds:.1} s"),
+    }
+}
+
 /// Users' text for a message: quoted, escaped and kept short.
 pub(crate) fn quote(text: &str) -> String {
     let shown: String = text.chars().take(40).collect();

@@ -40,7 +40,7 @@ pub fn analyze(
             report.notes.push(format!(
                 "The table is partial: the layers of {} after a = {} are left out, since they are \
                  not yet solved.",
-                table.board(),
+                table.named_board(),
                 source.board.length()
             ));
         }

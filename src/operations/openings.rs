@@ -3,7 +3,6 @@
 use super::source::Found;
 use super::{Options, Source};
 use crate::model::{Bite, Board, Result, Ruleset};
-use crate::stream::Layers;
 use crate::study::openings::{self, widest};
 
 /// A winning first move of a rectangle.
@@ -40,11 +39,11 @@ pub fn openings(
     mut take: impl FnMut(Opening) -> Result<()> + Send,
 ) -> Result<()> {
     source.expect_chomp("openings")?;
-    let part = match which {
-        Rectangles::Tallest => source.board.clipped(widest(&source.board)),
-        Rectangles::All => source.board.clone(),
+    let (task, part) = match which {
+        Rectangles::Tallest => ("openings", source.board.clipped(widest(&source.board))),
+        Rectangles::All => ("all openings", source.board.clone()),
     };
-    let (found, is_transposed) = source.either_way(&part, options)?;
+    let (found, is_transposed) = source.either_way(task, &part, options)?;
     let solved = if is_transposed { part.transposed() } else { None }.unwrap_or(part);
     let tallest = source.board.rows();
     let is_wanted = |rows: usize, columns: u64| {
@@ -56,7 +55,7 @@ pub fn openings(
     let mut waiting = Vec::new();
     each_rectangle(
         source.game(),
-        &found,
+        found,
         &solved,
         is_wanted,
         |opening @ Opening { rows, columns, bite }| {
@@ -76,7 +75,7 @@ pub fn openings(
 /// Gives the openings of the wanted rectangles on `board`, by columns and then by rows.
 fn each_rectangle(
     game: &Ruleset,
-    found: &Found,
+    found: Found,
     board: &Board,
     is_wanted: impl Fn(usize, u64) -> bool + Sync,
     mut take: impl FnMut(Opening) -> Result<()> + Send,
@@ -85,22 +84,30 @@ fn each_rectangle(
         let heights = 1..=board.bounds().partition_point(|&bound| bound >= columns);
         let of_height = |rows| {
             let bites = openings::openings(game, rows, columns, is_p);
-            bites.into_iter().map(move |bite| Opening { rows, columns, bite })
+            bites.into_iter().map(move |bite| (rows, bite.row, bite.column))
         };
         heights.filter(|&rows| is_wanted(rows, columns)).flat_map(of_height).collect::<Vec<_>>()
     };
+    let mut columns = 0;
+    let mut take_next = |bites: Vec<(usize, usize, u64)>| {
+        columns += 1;
+        let opening = |(rows, row, column)| Opening { rows, columns, bite: Bite { row, column } };
+        bites.into_iter().map(opening).try_for_each(&mut take)
+    };
     let mut reached = 0;
-    if let Found::Layers(layers) = found {
-        layers.fold(
-            |layer| Ok(of_width(layer.a, &|rows| layer.contains(rows))),
-            |openings| {
-                reached += 1;
-                openings.into_iter().try_for_each(&mut take)
-            },
-        )?;
-    }
-    let is_listed = |rows: &[u64]| matches!(found, Found::Lists(lists) if lists.contains(rows));
-    (reached + 1..=board.length())
-        .flat_map(|columns| of_width(columns, &is_listed))
-        .try_for_each(take)
+    let lists = match found {
+        Found::Lists(lists) => Some(lists),
+        Found::Layers(layers) => {
+            layers.fold(
+                |layer| of_width(layer.a, &|rows| layer.contains(rows)),
+                |bites| {
+                    reached += 1;
+                    take_next(bites)
+                },
+            )?;
+            None
+        }
+    };
+    let is_listed = |rows: &[u64]| lists.as_ref().is_some_and(|lists| lists.contains(rows));
+    (reached + 1..=board.length()).try_for_each(|columns| take_next(of_width(columns, &is_listed)))
 }

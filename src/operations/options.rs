@@ -1,11 +1,12 @@
 //! What every operation can be told.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::engine::values::{Keep, Measure, Valuer};
 use crate::engine::{Engine, Estimate, Kernel, Lists, Solver};
 use crate::model::{Board, Result, Ruleset, tuples};
-use crate::stream::Watch;
+use crate::stream::{Cluster, Watch};
 use crate::system::Room;
 
 /// The options that all operations share. Start from [`Options::default`].
@@ -24,6 +25,15 @@ pub struct Options {
     pub ignore_limits: bool,
     /// Where progress is shown, and a run is cancelled.
     pub watch: Watch,
+    /// Whether a partial table serves, as the smaller board of its whole layers.
+    pub partial: bool,
+    /// A folder in which `count`, `census`, `openings` and `solve` save the sieve's state now and
+    /// then, at the end, and when [suspended](Watch::suspend). They go on from what it holds.
+    pub checkpoint: Option<PathBuf>,
+    /// The time between saves: by default ten minutes, or fifty times what the last one took.
+    pub checkpoint_every: Option<Duration>,
+    /// The ranks among which the same four share their work: by default this process alone.
+    pub cluster: Cluster,
 }
 
 impl Options {
@@ -64,6 +74,7 @@ impl Options {
     /// Solves into lists, if they fit.
     pub(super) fn lists(&self, solver: &Solver) -> Result<Lists> {
         check(self.memory(), solver, Estimate::memory_of_lists)?;
+        self.forecast(solver, 1);
         solver.lists(self.watch.begin())
     }
 
@@ -82,20 +93,41 @@ impl Options {
         let need =
             |board: &Board, threads| on(board).memory(threads) + extra * tuples(board.bounds());
         self.memory().check(board, need)?;
+        self.forecast_values(&solver, measure, keep);
         Ok(on(board))
     }
 
     pub(super) fn memory(&self) -> Room {
-        if self.ignore_limits { Room::UNLIMITED } else { Room::memory() }
+        if self.ignore_limits { Room::UNLIMITED } else { Room::memory(self.cluster.ranks_here()) }
     }
 
-    /// Refuses a solve that would not fit in memory beside the `extra` bytes of its consumer.
+    /// Refuses a solve that would not fit in memory beside the `extra` bytes of its consumer, and
+    /// forecasts the time of one that would.
     pub(super) fn check_memory(
         &self,
         solver: &Solver,
         extra: impl Fn(&Estimate) -> f64,
     ) -> Result<()> {
-        check(self.memory(), solver, |job| job.memory() + extra(job))
+        check(self.memory(), solver, |job| job.memory() + extra(job))?;
+        self.forecast(solver, 1);
+        Ok(())
+    }
+
+    /// The same refusal for this rank's part of a long run.
+    pub(super) fn check_room(
+        &self,
+        solver: &Solver,
+        extra: impl Fn(&Estimate) -> f64,
+    ) -> Result<()> {
+        self.memory().check(solver.board(), |board, threads| {
+            let job = solver.on(board.clone()).estimate(threads);
+            let job = Estimate { ranks: self.cluster.ranks(), ..job };
+            job.memory() + extra(&job)
+        })
+    }
+
+    pub(super) fn is_long_run(&self) -> bool {
+        self.checkpoint.is_some() || self.cluster.ranks() > 1
     }
 
     /// The room for `file`, which has `reused` bytes already.

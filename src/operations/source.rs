@@ -4,18 +4,21 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::Options;
+use super::long_run::LongRun;
 use super::options::check;
 use crate::engine::{Estimate, Lists, Solver};
-use crate::model::{Board, Error, Result, Ruleset, invalid, is_tuple, printable};
-use crate::stream::{Layers, Sink, Stream, Watched};
+use crate::model::{Board, Result, Ruleset, invalid, is_tuple, printable};
+use crate::stream::{Layer, Layers, Sink, Stream, Watched};
 use crate::table::{Table, partial_path};
 
 /// A table, or a game on a board, which is solved on the fly and needs no disk.
 #[derive(Clone, Debug)]
 pub struct Source {
     game: Ruleset,
-    /// Of a partial table, as far as its layers are whole.
     pub(super) board: Board,
     pub(super) table: Option<Arc<Table>>,
 }
@@ -32,18 +35,7 @@ impl Source {
     /// # Errors
     /// If it is neither, or the table cannot be opened or is of another game.
     pub fn open(name: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Self::open_with(name.as_ref(), options, |path| Table::open(path))
-    }
-
-    /// As [`Source::open`], but a partial table serves as the board of its whole layers.
-    ///
-    /// # Errors
-    /// As for [`Source::open`], and if no layer is whole.
-    pub fn open_partial(name: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Self::open_with(name.as_ref(), options, Table::open_any)
-    }
-
-    fn open_with(name: &Path, options: &Options, open: fn(&Path) -> Result<Table>) -> Result<Self> {
+        let name = name.as_ref();
         let text = name.to_string_lossy();
         let game = options.game();
         let board = game.parse_shape(&text);
@@ -54,11 +46,7 @@ impl Source {
         if let (Err(why), false) = (board, is_file) {
             invalid!("no file has this name, and it is no board: {why}");
         }
-        let table = open_table_with(name, options, open)?;
-        if table.next_layer() <= 1 {
-            return Err(Error::Partial(name.into()));
-        }
-        Ok(table.into())
+        Ok(open_table(name, options)?.into())
     }
 
     /// The game.
@@ -99,21 +87,35 @@ impl Source {
         }
     }
 
-    /// The quickest way to the P-positions of `part` of the board, for a consumer that can take
-    /// them in either orientation. It also says whether they are transposed.
-    pub(super) fn either_way(&self, part: &Board, options: &Options) -> Result<(Found, bool)> {
+    /// The quickest way to the P-positions of `part` of the board, for a `task` that can take them
+    /// in either orientation. It also says whether they are transposed.
+    pub(super) fn either_way(
+        &self,
+        task: &str,
+        part: &Board,
+        options: &Options,
+    ) -> Result<(Found, bool)> {
         if self.table.is_some() {
-            return Ok((Found::Layers(self.layers_of(part, 0, options, |_| 0.0)?), false));
+            return Ok((Found::Layers(self.pass(task, part, options)?), false));
         }
         let (solver, is_transposed) = options.oriented_solver(&self.game, part)?;
-        let found = if solver.has_lists() {
+        let found = if solver.has_lists() && !options.is_long_run() {
             Found::Lists(options.lists(&solver)?)
         } else {
-            let core = solver.core();
-            options.check_memory(&core, |_| 0.0)?;
-            Found::Layers(Part::Solver(core).watched(&options.watch))
+            Found::Layers(Pass::solving(task, part, solver.core(), options)?)
         };
         Ok((found, is_transposed))
+    }
+
+    /// The layers of `part` of the board, for a `task` that keeps little of each.
+    pub(super) fn pass(&self, task: &str, part: &Board, options: &Options) -> Result<Pass> {
+        if self.table.is_none() {
+            return Pass::solving(task, part, self.solver(part, options)?, options);
+        }
+        if options.is_long_run() {
+            invalid!("checkpoints and ranks are for solving a board, and this is a table");
+        }
+        Ok(Pass::Plain(self.layers_of(part, 0, options, |_| 0.0)?))
     }
 
     /// All the layers, if they fit in memory beside the `extra` bytes of their consumer.
@@ -157,8 +159,7 @@ impl From<Table> for Source {
 
 impl From<Arc<Table>> for Source {
     fn from(table: Arc<Table>) -> Self {
-        let board = table.board().clipped(table.next_layer().saturating_sub(1));
-        Self { game: table.game().clone(), board, table: Some(table) }
+        Self { game: table.game().clone(), board: table.board().clone(), table: Some(table) }
     }
 }
 
@@ -171,12 +172,15 @@ pub fn layers(source: &Source, options: &Options) -> Result<impl Layers + Send +
 }
 
 /// As [`Table::open`], but it also holds the table against the options' game, and tells a table
-/// that is still partial from one that does not exist.
+/// that is still partial from one that does not exist. With [`Options::partial`], it opens that too.
 ///
 /// # Errors
 /// As for [`Table::open`], and if the table is of another game.
 pub fn open_table(path: impl AsRef<Path>, options: &Options) -> Result<Table> {
-    open_table_with(path.as_ref(), options, |path| Table::open(path))
+    match options.partial {
+        true => open_table_with(path.as_ref(), options, Table::open_any)?.into_whole_layers(),
+        false => open_table_with(path.as_ref(), options, |path| Table::open(path)),
+    }
 }
 
 /// Opens a table, or else the partial one that is to become it.
@@ -198,8 +202,42 @@ fn looks_like_a_path(text: &str) -> bool {
 
 pub(super) enum Found {
     /// They may stop short of the board, where no later layer has a position.
-    Layers(Watched<Part>),
+    Layers(Pass),
     Lists(Lists),
+}
+
+/// One pass over some layers, which may be a long run.
+pub(super) enum Pass {
+    Plain(Watched<Part>),
+    Long(Box<LongRun>),
+}
+
+impl Pass {
+    fn solving(task: &str, board: &Board, solver: Solver, options: &Options) -> Result<Self> {
+        if options.is_long_run() {
+            return Ok(Self::Long(Box::new(LongRun::begin(
+                task,
+                board,
+                &solver,
+                options,
+                |_| 0.0,
+            )?)));
+        }
+        options.check_memory(&solver, |_| 0.0)?;
+        Ok(Self::Plain(Part::Solver(solver).watched(&options.watch)))
+    }
+
+    /// As [`Layers::fold`], with results that can go to another rank and into a checkpoint.
+    pub fn fold<T: Serialize + DeserializeOwned + Send>(
+        self,
+        map: impl Fn(Layer<'_>) -> T + Sync,
+        merge: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
+        match self {
+            Self::Plain(layers) => layers.fold(|layer| Ok(map(layer)), merge),
+            Self::Long(run) => run.fold(map, merge),
+        }
+    }
 }
 
 pub(super) enum Part {

@@ -5,7 +5,6 @@ use std::io::Write;
 use super::source::Found;
 use super::{Options, Source};
 use crate::model::{Error, Result, invalid};
-use crate::stream::Layers;
 use crate::study::census;
 use crate::study::periods::Differences;
 
@@ -14,10 +13,19 @@ use crate::study::periods::Differences;
 /// # Errors
 /// If the job would not fit, or the source fails.
 pub fn count(source: &Source, options: &Options) -> Result<u64> {
-    match source.either_way(&source.board, options)?.0 {
-        Found::Layers(layers) => layers.count(),
-        Found::Lists(lists) => Ok(lists.count()),
-    }
+    let layers = match source.either_way("count", &source.board, options)?.0 {
+        Found::Layers(layers) => layers,
+        Found::Lists(lists) => return Ok(lists.count()),
+    };
+    let mut total = 0;
+    layers.fold(
+        |layer| layer.positions.len() as u64,
+        |count| {
+            total += count;
+            Ok(())
+        },
+    )?;
+    Ok(total)
 }
 
 /// Writes a line of CSV as each layer ends: its count, medians, winning openings and digest.
@@ -25,13 +33,15 @@ pub fn count(source: &Source, options: &Options) -> Result<u64> {
 /// # Errors
 /// If the job would not fit, or the source or a write fails.
 pub fn census(source: &Source, options: &Options, mut out: impl Write + Send) -> Result<()> {
-    let layers = source.layers(options, |_| 0.0)?;
+    let layers = source.pass("layers", &source.board, options)?;
     let game = source.game();
     let board = &source.board;
     let mut write =
         |line: String| writeln!(out, "{line}").and_then(|()| out.flush()).map_err(Error::writing);
-    write(census::header(game, board))?;
-    layers.fold(|layer| Ok(census::line(game, board, layer)), write)
+    if options.cluster.rank() == 0 {
+        write(census::header(game, board))?;
+    }
+    layers.fold(|layer| census::line(game, board, layer), write)
 }
 
 /// Writes a line of CSV for each choice of Chomp's lower rows: whether its P-positions run out, or

@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bytemuck::cast_slice;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::{Layer, Monitor, Packet, Sink, Words, lock};
 use crate::model::{Error, Result};
@@ -26,6 +28,25 @@ pub(crate) struct Message {
     pub packets: Vec<Packet>,
 }
 
+impl Message {
+    /// Its first number is their length.
+    fn of_bytes(bytes: &[u8]) -> Self {
+        Self { numbers: vec![bytes.len()], packets: vec![Words::packet(bytes)] }
+    }
+
+    fn bytes(&self) -> &[u8] {
+        &cast_slice(&self.packets[0])[..self.numbers[0]]
+    }
+
+    pub(super) fn of_value(value: &impl Serialize) -> Self {
+        Self::of_bytes(&serde_json::to_vec(value).expect("numbers and text"))
+    }
+
+    pub(super) fn value<T: DeserializeOwned>(&self) -> T {
+        serde_json::from_slice(self.bytes()).expect("what the same program has sent")
+    }
+}
+
 /// A message on its way to a rank.
 pub(super) type Letter = (usize, Topic, Message);
 
@@ -36,6 +57,8 @@ pub struct Cluster(Arc<Shared>);
 struct Shared {
     rank: usize,
     ranks: usize,
+    /// Those on this machine.
+    here: usize,
     outgoing: Sender<Letter>,
     mailboxes: [(Sender<Message>, Mutex<Receiver<Message>>); 3],
     has_failed: AtomicBool,
@@ -44,7 +67,7 @@ struct Shared {
 impl Default for Cluster {
     /// This process alone.
     fn default() -> Self {
-        Self::new(0, 1).0
+        Self::new(0, 1, 1).0
     }
 }
 
@@ -56,11 +79,34 @@ impl std::fmt::Debug for Cluster {
 
 impl Cluster {
     /// One rank, and the letters that it sends to the others.
-    pub(super) fn new(rank: usize, ranks: usize) -> (Self, Receiver<Letter>) {
+    pub(super) fn new(rank: usize, ranks: usize, here: usize) -> (Self, Receiver<Letter>) {
         let (outgoing, letters) = channel();
         let mailboxes = [(); 3].map(|()| channel()).map(|(to, from)| (to, Mutex::new(from)));
         let has_failed = AtomicBool::new(false);
-        (Self(Arc::new(Shared { rank, ranks, outgoing, mailboxes, has_failed })), letters)
+        (Self(Arc::new(Shared { rank, ranks, here, outgoing, mailboxes, has_failed })), letters)
+    }
+
+    /// Runs `work` as each of some ranks, on threads of this process.
+    #[cfg(test)]
+    pub(crate) fn simulate<T: Send>(ranks: usize, work: impl Fn(Self) -> T + Sync) -> Vec<T> {
+        let (all, posts): (Vec<_>, Vec<_>) = (0..ranks).map(|r| Self::new(r, ranks, ranks)).unzip();
+        let has_ended = AtomicBool::new(false);
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                let posts = posts;
+                while !has_ended.load(Relaxed) {
+                    for (rank, topic, message) in posts.iter().flat_map(Receiver::try_iter) {
+                        all[rank].arrive(topic, message);
+                    }
+                    std::thread::sleep(POLL);
+                }
+            });
+            let working: Vec<_> =
+                all.iter().map(|rank| scope.spawn(|| work(rank.clone()))).collect();
+            let ended: Vec<_> = working.into_iter().map(|thread| thread.join()).collect();
+            has_ended.store(true, Relaxed);
+            ended.into_iter().map(|result| result.unwrap()).collect()
+        })
     }
 
     /// This process's number, from 0.
@@ -71,6 +117,10 @@ impl Cluster {
     /// The number of processes.
     pub fn ranks(&self) -> usize {
         self.0.ranks
+    }
+
+    pub(crate) fn ranks_here(&self) -> usize {
+        self.0.here
     }
 
     pub(crate) fn others(&self) -> impl Iterator<Item = usize> {
@@ -90,7 +140,7 @@ impl Cluster {
         _ = self.0.mailboxes[topic as usize].0.send(message);
     }
 
-    /// Hears that another rank has failed, and will send no more.
+    /// Hears that the run has ended on a rank that this one cannot do without.
     #[cfg(feature = "mpi")]
     pub(super) fn fail(&self) {
         self.0.has_failed.store(true, Relaxed);
@@ -104,30 +154,31 @@ impl Cluster {
         lock(&self.0.mailboxes[topic as usize].1).recv_timeout(patience).ok()
     }
 
-    fn wait_for_agreement(&self) -> Result<Vec<usize>> {
+    fn wait_for_agreement<T: DeserializeOwned>(&self) -> Result<T> {
         loop {
-            self.check()?;
+            // What rank 0 decided before it ended still counts.
+            let checked = self.check();
             if let Some(message) = self.receive(Topic::Agreement, POLL) {
-                return Ok(message.numbers);
+                return Ok(message.value());
             }
+            checked?;
         }
     }
 
-    /// Every rank gives some numbers, rank 0 decides from them all, and every rank gets that.
-    pub(crate) fn agree(
+    /// Every rank gives something, rank 0 decides from them all, and every rank gets the decision.
+    pub(crate) fn agree<G: Serialize + DeserializeOwned, D: Serialize + DeserializeOwned>(
         &self,
-        numbers: Vec<usize>,
-        decide: impl FnOnce(Vec<Vec<usize>>) -> Result<Vec<usize>>,
-    ) -> Result<Vec<usize>> {
-        self.send(0, Topic::Agreement, Message { numbers, packets: Vec::new() });
+        given: G,
+        decide: impl FnOnce(Vec<G>) -> Result<D>,
+    ) -> Result<D> {
+        self.send(0, Topic::Agreement, Message::of_value(&given));
         if self.rank() != 0 {
             return self.wait_for_agreement();
         }
         let all = (0..self.ranks()).map(|_| self.wait_for_agreement()).collect::<Result<_>>()?;
         let decision = decide(all)?;
         for rank in self.others() {
-            let message = Message { numbers: decision.clone(), packets: Vec::new() };
-            self.send(rank, Topic::Agreement, message);
+            self.send(rank, Topic::Agreement, Message::of_value(&decision));
         }
         Ok(decision)
     }
@@ -138,11 +189,12 @@ impl Cluster {
         &self,
         first: u64,
         monitor: &dyn Monitor,
-        tally: &mut Tally<'_>,
+        map: &Map<'_>,
+        merge: &mut Merge<'_>,
         stream: impl FnOnce(&dyn Sink) -> Result<()>,
     ) -> Result<()> {
-        let queue = Mutex::new(Queue { next: first, ready: BTreeMap::new(), merge: tally.merge });
-        let gather = Gather { cluster: self, monitor, map: tally.map, queue, closed: None.into() };
+        let queue = Mutex::new(Queue { next: first, ready: BTreeMap::new(), merge });
+        let gather = Gather { cluster: self, monitor, map, queue, closed: None.into() };
         let streamed = stream(&gather);
         if let Some(cause) = lock(&gather.closed).take() {
             return Err(cause);
@@ -151,16 +203,14 @@ impl Cluster {
     }
 }
 
-/// A consumer whose result for a layer is bytes, which can be made on any rank, and saved.
-pub(crate) struct Tally<'a> {
-    pub map: &'a (dyn Fn(Layer<'_>) -> Vec<u8> + Sync),
-    pub merge: &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send),
-}
+/// A layer's result is bytes, which can be made on any rank.
+pub(crate) type Map<'a> = dyn Fn(Layer<'_>) -> Vec<u8> + Sync + 'a;
+type Merge<'a> = dyn FnMut(&[u8]) -> Result<()> + Send + 'a;
 
 struct Gather<'a> {
     cluster: &'a Cluster,
     monitor: &'a dyn Monitor,
-    map: &'a (dyn Fn(Layer<'_>) -> Vec<u8> + Sync),
+    map: &'a Map<'a>,
     queue: Mutex<Queue<'a>>,
     closed: Mutex<Option<Error>>,
 }
@@ -168,7 +218,7 @@ struct Gather<'a> {
 struct Queue<'a> {
     next: u64,
     ready: BTreeMap<u64, Message>,
-    merge: &'a mut (dyn FnMut(&[u8]) -> Result<()> + Send),
+    merge: &'a mut Merge<'a>,
 }
 
 impl Gather<'_> {
@@ -176,10 +226,10 @@ impl Gather<'_> {
     fn merge_due(&self) -> Result<()> {
         let queue = &mut *lock(&self.queue);
         while let Some(result) = self.cluster.receive(Topic::Results, Duration::ZERO) {
-            queue.ready.insert(result.numbers[0] as u64, result);
+            queue.ready.insert(result.numbers[1] as u64, result);
         }
         while let Some(result) = queue.ready.remove(&queue.next) {
-            (queue.merge)(&cast_slice(&result.packets[0])[..result.numbers[1]])?;
+            (queue.merge)(result.bytes())?;
             queue.next += 1;
         }
         Ok(())
@@ -201,9 +251,8 @@ impl Monitor for Gather<'_> {
 
 impl Sink for Gather<'_> {
     fn deliver(&self, layer: Layer<'_>, _: u64) -> Result<()> {
-        let result = (self.map)(layer);
-        let numbers = vec![layer.a as usize, result.len()];
-        let message = Message { numbers, packets: vec![Words::packet(&result)] };
+        let mut message = Message::of_bytes(&(self.map)(layer));
+        message.numbers.push(layer.a as usize);
         self.cluster.send(0, Topic::Results, message);
         self.merge_due()
     }

@@ -5,6 +5,8 @@
 
 mod cluster;
 mod digest;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod planes;
 mod pull;
 mod solved;
@@ -17,7 +19,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use cluster::Cluster;
-pub(crate) use cluster::{Message, Tally, Topic};
+pub(crate) use cluster::{Map, Message, Topic};
 pub use digest::Digest;
 pub(crate) use planes::{BLOCK, Planes};
 pub use pull::{OwnedLayer, Pull};

@@ -23,6 +23,8 @@ pub struct Watch(Arc<Shared>);
 #[derive(Debug, Default)]
 struct Shared {
     is_cancelled: AtomicBool,
+    is_suspended: AtomicBool,
+    forecast: Mutex<Option<Duration>>,
     stage: Mutex<Option<(Instant, Progress)>>,
 }
 
@@ -43,6 +45,26 @@ impl Watch {
     /// this watch.
     pub fn cancel(&self) {
         self.0.is_cancelled.store(true, Relaxed);
+    }
+
+    /// Asks a run that has a checkpoint to save it soon, and end with [`Error::Suspended`]. It is
+    /// safe to call in a signal handler.
+    pub fn suspend(&self) {
+        self.0.is_suspended.store(true, Relaxed);
+    }
+
+    pub(crate) fn is_suspended(&self) -> bool {
+        self.0.is_suspended.load(Relaxed)
+    }
+
+    /// An estimate of the time that a stage will take, if that is over a minute. Each is given once,
+    /// from just before its stage begins.
+    pub fn take_forecast(&self) -> Option<Duration> {
+        lock(&self.0.forecast).take()
+    }
+
+    pub(crate) fn forecast(&self, time: Duration) {
+        *lock(&self.0.forecast) = Some(time);
     }
 
     /// The progress of the latest stage, if one is under way.

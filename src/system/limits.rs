@@ -18,14 +18,16 @@ impl Room {
     pub const UNLIMITED: Self =
         Self { resource: Resource::Memory, free: f64::INFINITY, for_each_thread: 0.0 };
 
-    /// The least of the system's available memory, the cgroup's and `ulimit`'s.
-    pub fn memory() -> Self {
+    /// The least of the system's available memory, the cgroup's and `ulimit`'s. The first two are
+    /// divided among the `ranks` on this machine.
+    pub fn memory(ranks: usize) -> Self {
         // Only Linux has a figure that counts the caches which it would give up.
         let available = figure(Path::new("/proc/meminfo"), "MemAvailable:");
         let physical = available.or_else(os::physical_memory);
         let cgroup = fs::read_to_string("/proc/self/cgroup").ok();
         let cgroup = cgroup.and_then(|groups| cgroup_room(&groups, Path::new("/sys/fs/cgroup")));
         let resident = [physical, cgroup].into_iter().flatten().fold(f64::INFINITY, f64::min);
+        let resident = resident / ranks as f64;
         let (free, for_each_thread) = match os::address_space() {
             // A thread's whole stack takes address space, though little of it is ever resident.
             Some(space) if space < resident => (space, 2.5e6),
@@ -39,6 +41,10 @@ impl Room {
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
         let free = os::free_disk(folder.unwrap_or(Path::new("."))).unwrap_or(f64::INFINITY);
         Self { resource: Resource::Disk, free: free + reused as f64, for_each_thread: 0.0 }
+    }
+
+    pub fn free(self) -> f64 {
+        self.free
     }
 
     pub fn holds(self, need: f64) -> bool {

@@ -11,4 +11,4 @@ pub(crate) use folder::Folder;
 pub(crate) use limits::{Room, peak_memory};
 pub use output::Output;
 pub(crate) use output::{content_extension, is_standard_stream};
-pub(crate) use staged::{Staged, beside};
+pub(crate) use staged::{Staged, beside, sync, sync_folder};

@@ -124,7 +124,7 @@ impl Staged {
     }
 
     pub fn sync(&self) -> Result<()> {
-        if_supported(self.file.sync_all()).map_err(Error::io("write", &self.path))
+        sync(&self.file).map_err(Error::io("write", &self.path))
     }
 
     /// Gives the file its name.
@@ -153,6 +153,15 @@ impl Staged {
     pub fn discard(mut self) {
         self.keep = false;
     }
+}
+
+pub(crate) fn sync(file: &File) -> io::Result<()> {
+    if_supported(file.sync_all())
+}
+
+/// Returns once the names in a folder are on the disk. Only Unix has a call for that.
+pub(crate) fn sync_folder(path: &Path) -> io::Result<()> {
+    if cfg!(unix) { sync(&File::open(path)?) } else { Ok(()) }
 }
 
 /// Passes over a sync that the file system does not offer, but not one that failed.

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use bytemuck::bytes_of;
 use zstd::zstd_safe::{self, CCtx, CParameter, DCtx};
 
-use super::format::{BlockHead, Le32, Le64};
+use super::format::{BlockHead, IndexEntry, Le32, Le64};
 use crate::model::{Board, Position};
 use crate::stream::{BLOCK, Digest, Layer, Planes};
 
@@ -21,18 +21,45 @@ thread_local! {
     });
 }
 
+/// The bytes of a file that go to a layer with at most one position.
+pub(crate) const BYTES_AROUND: f64 =
+    (size_of::<BlockHead>() + size_of::<Le32>() + size_of::<IndexEntry>()) as f64;
+
 /// A layer as it stands in a file.
-pub(super) struct Encoded {
-    pub blocks: Vec<u8>,
-    /// Each block's first position, and where it starts in `blocks`.
-    pub index: Vec<(Position, usize)>,
-    pub positions: u64,
+pub(crate) struct Encoded {
+    pub(super) blocks: Vec<u8>,
     pub digest: Digest,
 }
 
-pub(super) fn encode(layer: Layer<'_>) -> Encoded {
+impl Encoded {
+    /// For another rank, which reads it with [`Encoded::from_bytes`].
+    pub fn into_bytes(mut self) -> Vec<u8> {
+        self.blocks.extend(self.digest.0);
+        self.blocks
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let (blocks, digest) = bytes.split_last_chunk().expect("a digest after the blocks");
+        Self { blocks: blocks.into(), digest: Digest(*digest) }
+    }
+
+    /// Its bytes in a file, with those of the index.
+    pub fn size(&self) -> usize {
+        self.blocks.len() + self.heads().count() * size_of::<IndexEntry>()
+    }
+
+    /// Each block's head, and where it starts.
+    pub(super) fn heads(&self) -> impl Iterator<Item = (&BlockHead, u64)> {
+        let at = |start: u64| {
+            let head = self.blocks[start as usize..].get(..size_of::<BlockHead>())?;
+            Some((bytemuck::from_bytes::<BlockHead>(head), start))
+        };
+        std::iter::successors(at(0), move |&(head, start)| at(start + head.block_size()))
+    }
+}
+
+pub(crate) fn encode(layer: Layer<'_>) -> Encoded {
     let mut blocks = Vec::new();
-    let mut index = Vec::new();
     let mut left = layer.positions.len();
     let mut payload = Vec::new();
     let mut frame = Vec::new();
@@ -55,7 +82,6 @@ pub(super) fn encode(layer: Layer<'_>) -> Encoded {
             ends_layer: u8::from(left == 0),
         };
         let start = blocks.len();
-        index.push((first, start));
         blocks.extend(bytes_of(&head));
         blocks.extend(&payload);
         blocks.extend(crc32fast::hash(&blocks[start..]).to_le_bytes());
@@ -66,7 +92,7 @@ pub(super) fn encode(layer: Layer<'_>) -> Encoded {
     if layer.positions.is_empty() {
         append(layer.packing.pack(&[layer.a]), 0, 0, &[]);
     }
-    Encoded { blocks, index, positions: layer.positions.len() as u64, digest }
+    Encoded { blocks, digest }
 }
 
 #[derive(Default)]

@@ -1,5 +1,6 @@
 //! The table file: compressed, checksummed blocks of positions, with an index.
 
+mod checkpoint;
 mod codec;
 mod format;
 mod open;
@@ -15,12 +16,14 @@ use std::io;
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 
+pub(crate) use checkpoint::{Checkpoint, Job, Manifest, Saved, UNSHARED};
 use codec::Decoder;
+pub(crate) use codec::{BYTES_AROUND, Encoded, encode};
 pub(crate) use format::MAGIC;
 use format::{BlockHead, IndexEntry, damaged};
 pub(crate) use resume::{Leave, partial_path};
 use storage::Storage;
-use writer::Writer;
+pub(crate) use writer::Writer;
 
 use crate::model::{Board, Commas, Error, Position, Result, Ruleset, invalid};
 use crate::stream::{Digest, Relay, Sink, Stream, stream_independent};
@@ -35,6 +38,8 @@ pub struct Table {
     storage: Storage,
     game: Ruleset,
     board: Board,
+    /// The board that the file names, which is larger if a partial table serves as a smaller one.
+    named: Board,
     /// Of whole layers only.
     index: Vec<IndexEntry>,
     /// Where the last of those blocks ends.
@@ -88,8 +93,12 @@ impl Table {
         &self.path
     }
 
+    pub(crate) fn named_board(&self) -> &Board {
+        &self.named
+    }
+
     pub(crate) fn version(&self) -> u32 {
-        format::version(&self.game, &self.board)
+        format::version(&self.game, &self.named)
     }
 
     pub(crate) fn blocks(&self) -> u64 {
@@ -134,6 +143,14 @@ impl Table {
         self.board.packing().row(Position(packed), 0)
     }
 
+    /// A position of the file, as this table's board packs it.
+    fn repacked(&self, position: Position) -> Position {
+        match self.named.packing() {
+            same if same == self.board.packing() => position,
+            other => other.repack(&[position], self.board.packing())[0],
+        }
+    }
+
     fn first_block(&self, a: u64) -> usize {
         self.index.partition_point(|entry| self.layer_of(entry.first.get()) < a)
     }
@@ -166,10 +183,16 @@ impl Table {
         let (head, payload) =
             BlockHead::parse(&bytes).ok_or_else(|| fault("fails its checksum"))?;
         let next = next.map(|next| next.first.get()).filter(|&next| self.layer_of(next) == a);
-        let sound = head.first.get() == entry.first.get()
+        let start = out.len();
+        let first = Position(head.first.get());
+        let sound = self.named.packing().row(first, 0) == a
+            && self.repacked(first).0 == entry.first.get()
             && (head.ends_layer != 0) == next.is_none()
-            && decoder.decode(&self.board, head, payload, out).is_some()
-            && out.last().zip(next).is_none_or(|(last, next)| last.0 < next);
+            && decoder.decode(&self.named, head, payload, out).is_some();
+        if sound && self.named.packing() != self.board.packing() {
+            out[start..].iter_mut().for_each(|position| *position = self.repacked(*position));
+        }
+        let sound = sound && out.last().zip(next).is_none_or(|(last, next)| last.0 < next);
         if sound { Ok(()) } else { Err(fault("does not hold ascending positions of the board")) }
     }
 }

@@ -10,7 +10,7 @@ use super::format::{
 };
 use super::resume::is_partial_path;
 use super::{Digest, Storage, Table};
-use crate::model::{Error, Result};
+use crate::model::{Error, Position, Result};
 use crate::stream::Stream;
 
 impl Table {
@@ -27,6 +27,19 @@ impl Table {
     /// Opens a table, finished or not. A partial one yields its whole layers.
     pub(crate) fn open_any(path: &Path) -> Result<Self> {
         Self::from_file(path, open_file(path)?)
+    }
+
+    /// A partial table as the table of a smaller board, that of its whole layers.
+    pub(crate) fn into_whole_layers(mut self) -> Result<Self> {
+        if self.next_layer() <= 1 {
+            return Err(Error::Partial(self.path));
+        }
+        self.board = self.board.clipped(self.next_layer() - 1);
+        for block in 0..self.index.len() {
+            let first = self.repacked(Position(self.index[block].first.get()));
+            self.index[block].first = Le64::new(first.0);
+        }
+        Ok(self)
     }
 
     /// As [`Table::open_any`]. `path` only names the file in messages.
@@ -51,6 +64,7 @@ impl Table {
             path: path.into(),
             storage,
             game,
+            named: board.clone(),
             board,
             index: Vec::new(),
             positions: 0,

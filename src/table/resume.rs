@@ -1,16 +1,14 @@
 //! Solving into a table, from nothing or from the layers that an earlier run left.
 //!
 //! The table grows as `FILE.partial` and takes its name only when it is whole. The finished
-//! layers are all that either engine needs to go on, so there is no other checkpoint.
+//! layers are all that any engine needs to go on.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use super::format::header_size;
-use super::{Digest, Table, Writer};
+use super::{Table, Writer};
 use crate::model::{Board, Error, Result, Ruleset, invalid, printable};
-use crate::stream::{FromFn, Layers, Relay, Sink, Stream, Watch, lock};
+use crate::stream::{Layers, Watch};
 use crate::system::{Staged, beside};
 
 const SUFFIX: &str = ".partial";
@@ -30,18 +28,15 @@ pub(super) fn is_partial_path(path: &Path) -> bool {
     beside(path, "").as_os_str().as_encoded_bytes().ends_with(SUFFIX.as_bytes())
 }
 
-/// Delivers the layers from some a on, given all the earlier ones if there are any.
-pub(crate) type Solve<'a> = dyn Fn(Option<&dyn Stream>, u64, &dyn Sink) -> Result<()> + Sync + 'a;
-
 impl Table {
-    /// Writes the table of `game` on `board`, with whatever layers `solve` has to add.
+    /// Writes the table of `game` on `board`, with whatever layers `fill` has to add.
     pub(crate) fn write(
         path: &Path,
         game: &Ruleset,
         board: &Board,
         leave: Leave,
         watch: &Watch,
-        solve: &Solve<'_>,
+        fill: impl FnOnce(&mut Writer<'_>) -> Result<()>,
     ) -> Result<Self> {
         if is_partial_path(path) {
             let finished = printable(&beside(path, "").with_extension(""));
@@ -76,32 +71,12 @@ impl Table {
             _ => (partial, in_place),
         };
         staged.file().set_len(in_place).map_err(Error::io("write", staged.path()))?;
-        let mut writer = Writer::new(staged.path(), staged.file(), start);
+        let mut writer = Writer::new(&staged, game, board);
         writer.header(game, board, false)?;
 
-        let mut adopted = Digest::START;
-        if let Some(old) = old {
-            writer.adopt(&old, in_place, watch.begin())?;
-            let digests = Mutex::new(BTreeMap::new());
-            let known = FromFn(old.first_layer(), |sink: &dyn Sink| {
-                old.stream(&Relay::new(sink, |layer, window| {
-                    let digest = Digest::of_layer(layer);
-                    lock(&digests).insert(layer.a, digest);
-                    sink.deliver(layer, window)
-                }))
-            })
-            .watched(watch);
-            let first = old.next_layer();
-            let rest = FromFn(first, |sink: &dyn Sink| solve(Some(&known), first, sink));
-            staged.syncing(|| writer.add_layers(&rest.watched(watch)))?;
-            adopted = lock(&digests).values().fold(adopted, |table, &layer| table.then(layer));
-            old.check_totals(old.positions, adopted)?;
-        } else {
-            let first = game.first_layer();
-            let all = FromFn(first, |sink: &dyn Sink| solve(None, first, sink));
-            staged.syncing(|| writer.add_layers(&all.watched(watch)))?;
-        }
-        writer.finish(game, board, adopted)?;
+        old.map_or(Ok(()), |old| writer.adopt(old, in_place, watch.begin()))?;
+        staged.syncing(|| fill(&mut writer))?;
+        writer.finish(game, board)?;
         staged.publish()?;
         Self::open(path)
     }

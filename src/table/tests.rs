@@ -1,11 +1,10 @@
 //! Any ascending positions survive a file, whether they are P or not.
 
-use std::fs::File;
 use std::path::Path;
 
-use super::{Digest, Table, Writer};
+use super::{Leave, Table, Writer};
 use crate::model::{Board, Error, Position, Result, Ruleset, Version};
-use crate::stream::{Layers, Sink, Stream, stream_independent};
+use crate::stream::{Layers, Sink, Stream, Watch, stream_independent};
 
 /// Layers made up for a test.
 pub(crate) struct Listed {
@@ -40,12 +39,10 @@ impl Stream for Listed {
 impl Listed {
     /// A table of these positions, with valid checksums.
     pub fn write(&self, path: &Path) -> Table {
-        let file = File::create(path).unwrap();
-        let mut writer =
-            Writer::new(path, &file, super::format::header_size(&self.game, &self.board));
-        writer.add_layers(self).unwrap();
-        writer.finish(&self.game, &self.board, Digest::START).unwrap();
-        Table::open(path).unwrap()
+        let watch = &Watch::default();
+        let fill = |writer: &mut Writer<'_>| writer.solve(watch, &|_, _, sink| self.stream(sink));
+        let leave = Leave { overwrite: true, resume: false };
+        Table::write(path, &self.game, &self.board, leave, watch, fill).unwrap()
     }
 }
 

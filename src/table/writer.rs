@@ -1,42 +1,56 @@
 //! Appends layers to a table file. These are ordinary writes, not a mapping, so that a full disk
 //! is an error and not a signal.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::sync::Mutex;
 
 use bytemuck::{bytes_of, cast_slice};
 
-use super::codec::{self, Encoded};
-use super::format::{END_MAGIC, Footer, IndexEntry, Le32, Le64, header};
-use super::{Digest, Table};
+use super::format::{
+    BlockHead, END_MAGIC, Footer, IndexEntry, Le32, Le64, damaged, header, header_size,
+};
+use super::{Digest, Encoded, Table, encode};
 use crate::model::{Board, Error, Result, Ruleset};
-use crate::stream::{Layers, Monitor, Stream};
+use crate::stream::{FromFn, Layers, Monitor, Relay, Sink, Stream, Watch, lock};
+use crate::system::Staged;
 
-pub(super) struct Writer<'a> {
-    path: &'a Path,
+pub(crate) struct Writer<'a> {
+    staged: &'a Staged,
     out: BufWriter<Place<'a>>,
     index: Vec<IndexEntry>,
     end: u64,
     positions: u64,
+    /// The layers that the file starts with, and the digests of as many as have been seen again.
+    old: Option<Table>,
+    old_digests: Vec<Digest>,
     /// Of the layers that this writer has added.
     digests: Vec<Digest>,
+    first_layer: u64,
 }
+
+/// Delivers the layers from some a on, given all the earlier ones if there are any.
+type Solve<'a> = dyn Fn(Option<&dyn Stream>, u64, &dyn Sink) -> Result<()> + Sync + 'a;
 
 impl<'a> Writer<'a> {
     /// Starts after the header, which [`Writer::header`] may write before or after the layers.
-    pub fn new(path: &'a Path, file: &'a File, header_size: u64) -> Self {
+    pub(super) fn new(staged: &'a Staged, game: &Ruleset, board: &Board) -> Self {
+        let end = header_size(game, board);
         Self {
-            path,
-            out: BufWriter::with_capacity(1 << 14, Place { file, offset: header_size }),
+            staged,
+            out: BufWriter::with_capacity(1 << 14, Place { file: staged.file(), offset: end }),
             index: Vec::new(),
-            end: header_size,
+            end,
             positions: 0,
+            old: None,
+            old_digests: Vec::new(),
             digests: Vec::new(),
+            first_layer: game.first_layer(),
         }
     }
 
-    pub fn header(&mut self, game: &Ruleset, board: &Board, complete: bool) -> Result<()> {
+    pub(super) fn header(&mut self, game: &Ruleset, board: &Board, complete: bool) -> Result<()> {
         self.write(|this| {
             this.out.flush()?;
             let mut start = Place { offset: 0, ..*this.out.get_ref() };
@@ -46,12 +60,7 @@ impl<'a> Writer<'a> {
 
     /// Takes the whole layers of `old` as the start of this table. The bytes before `in_place`
     /// are in this file already; the rest are copied.
-    pub(super) fn adopt(
-        &mut self,
-        old: &Table,
-        in_place: u64,
-        monitor: &dyn Monitor,
-    ) -> Result<()> {
+    pub(super) fn adopt(&mut self, old: Table, in_place: u64, monitor: &dyn Monitor) -> Result<()> {
         const PIECE: u64 = 1 << 20;
         self.out.get_mut().offset = in_place;
         for start in (in_place..old.end).step_by(PIECE as usize) {
@@ -66,32 +75,86 @@ impl<'a> Writer<'a> {
         self.index = old.index.clone();
         self.end = old.end;
         self.positions = old.positions;
+        self.old = Some(old);
         Ok(())
     }
 
-    pub fn add_layers(&mut self, layers: &dyn Stream) -> Result<()> {
-        layers.fold(|layer| Ok(codec::encode(layer)), |encoded| self.append(encoded))
+    /// The a of the first layer that the file did not start with.
+    pub fn first_new_layer(&self) -> u64 {
+        self.old.as_ref().map_or(self.first_layer, Table::next_layer)
     }
 
-    fn append(&mut self, layer: Encoded) -> Result<()> {
+    /// Adds all the layers that are missing, reading those that are there on the way.
+    pub fn solve(&mut self, watch: &Watch, solve: &Solve<'_>) -> Result<()> {
+        let first = self.first_new_layer();
+        let old = self.old.take();
+        let digests = Mutex::new(BTreeMap::new());
+        let known = old.as_ref().map(|old| {
+            let digesting = |sink: &dyn Sink| {
+                old.stream(&Relay::new(sink, |layer, window| {
+                    let digest = Digest::of_layer(layer);
+                    lock(&digests).insert(layer.a, digest);
+                    sink.deliver(layer, window)
+                }))
+            };
+            FromFn(old.first_layer(), digesting).watched(watch)
+        });
+        let known = known.as_ref().map(|known| known as &dyn Stream);
+        let rest = FromFn(first, |sink: &dyn Sink| solve(known, first, sink)).watched(watch);
+        rest.fold(|layer| Ok(encode(layer)), |encoded| self.append(&encoded))?;
+        self.old_digests = lock(&digests).values().copied().collect();
+        self.old = old;
+        Ok(())
+    }
+
+    /// For a caller that does not read the old layers: checks that their bytes are intact.
+    pub fn check_old(&self, monitor: &dyn Monitor) -> Result<()> {
+        // Opening a partial table has just done so.
+        let Some(old) = self.old.as_ref().filter(|old| old.is_complete()) else { return Ok(()) };
+        (0..old.index.len()).try_for_each(|block| {
+            let bytes = old.storage.read(old.bytes_of_block(block));
+            let bytes = bytes.map_err(Error::io("read", &old.path))?;
+            BlockHead::parse(&bytes)
+                .ok_or_else(|| damaged(&old.path, "a block fails its checksum"))?;
+            monitor.check()
+        })
+    }
+
+    /// Passes over the next layer if the file has it already, and says whether it has.
+    pub fn pass(&mut self, digest: Digest) -> bool {
+        let is_old = self.first_layer + (self.old_digests.len() as u64) < self.first_new_layer();
+        if is_old {
+            self.old_digests.push(digest);
+        }
+        is_old
+    }
+
+    pub fn append(&mut self, layer: &Encoded) -> Result<()> {
         self.write(|this| this.out.write_all(&layer.blocks))?;
-        self.index.extend(layer.index.iter().map(|&(first, start)| IndexEntry {
-            first: Le64::new(first.0),
-            offset: Le64::new(self.end + start as u64),
-        }));
+        for (head, start) in layer.heads() {
+            self.index.push(IndexEntry { first: head.first, offset: Le64::new(self.end + start) });
+            self.positions += u64::from(head.count.get());
+        }
         self.end += layer.blocks.len() as u64;
-        self.positions += layer.positions;
         self.digests.push(layer.digest);
         Ok(())
     }
 
-    /// Writes the index and marks the table complete. `adopted` is the digest of the layers that
-    /// [`Writer::adopt`] took, or [`Digest::START`].
-    pub fn finish(mut self, game: &Ruleset, board: &Board, adopted: Digest) -> Result<()> {
+    /// Returns once the layers so far are on the disk.
+    pub fn sync(&mut self) -> Result<()> {
+        self.write(|this| this.out.flush())?;
+        self.staged.sync()
+    }
+
+    /// Writes the index and marks the table complete.
+    pub(super) fn finish(mut self, game: &Ruleset, board: &Board) -> Result<()> {
+        let chain = |table: Digest, &layer: &Digest| table.then(layer);
+        let adopted = self.old_digests.iter().fold(Digest::START, chain);
+        self.old.iter().try_for_each(|old| old.check_totals(old.positions, adopted))?;
         let mut footer = Footer {
             index_offset: Le64::new(self.end),
             positions: Le64::new(self.positions),
-            digest: self.digests.iter().fold(adopted, |table, &layer| table.then(layer)).0,
+            digest: self.digests.iter().fold(adopted, chain).0,
             checksum: Le32::new(0),
             magic: END_MAGIC,
         };
@@ -104,7 +167,7 @@ impl<'a> Writer<'a> {
     }
 
     fn write(&mut self, action: impl FnOnce(&mut Self) -> io::Result<()>) -> Result<()> {
-        action(self).map_err(Error::io("write", self.path))
+        action(self).map_err(Error::io("write", self.staged.path()))
     }
 }
 

@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use chomptab::Layers;
 
 /// The words that start the binary, after an emulator if it is built for another processor.
-fn binary() -> Vec<String> {
+pub fn binary() -> Vec<String> {
     let runner = std::env::var("CHOMPTAB_TEST_RUNNER").ok();
     runner.into_iter().chain([env!("CARGO_BIN_EXE_chomptab").into()]).collect()
 }

@@ -20,8 +20,10 @@ pub(in crate::engine) struct Load {
     pub bytes: f64,
     /// The layers whose results may wait to merge.
     pub waiting: usize,
-    /// The bytes that one batch sends from rank to rank.
+    /// The bytes that would go from rank to rank if every batch were like the last.
     pub traffic: f64,
+    /// The runs of stacks, which are the most ranks that can have work.
+    pub runs: f64,
 }
 
 /// An estimate, given the P-positions of the largest layer.
@@ -56,6 +58,7 @@ pub(in crate::engine) fn load(board: &Board, threads: usize, ranks: usize, layer
     Load {
         bytes: row1 + under_way * (sizes(last_b)[1] + found) + at_once as f64 * 8.5 * layer,
         waiting: (2 * at_once * layers).max(ranks),
-        traffic: traffic + found * (1.0 - 1.0 / ranks as f64),
+        traffic: all as f64 * (traffic + found * (1.0 - 1.0 / ranks as f64)),
+        runs: ((last_b - first) / side / RUN + 1) as f64,
     }
 }

@@ -41,6 +41,7 @@ use tile::{Found, Link, Stack, Tile};
 use super::Kernel;
 use crate::model::{Board, Packing, Result};
 use crate::stream::{Cluster, Packet, Sink, Words};
+use crate::tuning::checkpoints::SAVERS;
 use crate::tuning::sieve::{LINE_SIDE, RUN};
 
 /// The sieve between two layers, or one rank's part of it.
@@ -132,31 +133,37 @@ impl Sieve {
     /// Gives `keep` each of this rank's stacks, by number, as bytes that depend on no kernel, number
     /// of threads or ranks, or later layer.
     pub fn save(&self, keep: impl Fn(usize, &[u8]) -> Result<()> + Sync) -> Result<()> {
-        let save = |(&number, stack): (_, &Stack)| keep(number, &stack.save(&self.shape));
-        self.stacks.par_iter().try_for_each(save)
+        let stacks: Vec<_> = self.stacks.iter().collect();
+        let stacks = stacks.par_iter().with_min_len(stacks.len() / SAVERS);
+        stacks.try_for_each(|&(&number, stack)| keep(number, &stack.save(&self.shape)))
     }
 
-    /// Becomes the state in which these stacks were saved, on any ranks. `read` gives the bytes of
-    /// one to a function, which says whether they make sense.
+    /// Becomes the state in which these stacks were saved, on any ranks, and says whether they make
+    /// sense. `read` gives the bytes of the one at some place in `numbers`, which ascend.
     pub fn load(
         &mut self,
         next_layer: u64,
-        stacks: &[usize],
-        read: impl Fn(usize, &mut dyn FnMut(&[u8]) -> bool) -> Result<()> + Sync,
-    ) -> Result<()> {
+        numbers: &[usize],
+        read: impl Fn(usize) -> Result<Vec<u8>> + Sync,
+    ) -> Result<bool> {
         let Self { shape, cluster, .. } = &*self;
-        let is_ours = |number: &&usize| shape.owner(**number, cluster.ranks()) == cluster.rank();
+        let next_layer = next_layer as usize;
+        let end = (next_layer - 1).min(shape.bounds[1]) / shape.side() + 1;
+        let front = end.saturating_sub(numbers.len());
+        if next_layer > shape.bounds[0] + 1 || !numbers.iter().copied().eq(front..end) {
+            return Ok(false);
+        }
+        let is_ours = |&number: &usize| shape.owner(number, cluster.ranks()) == cluster.rank();
+        let ours: Vec<_> = (front..end).filter(is_ours).collect();
         let load = |&number: &usize| {
-            let mut stack = None;
-            read(number, &mut |bytes| {
-                stack = Stack::load(shape, number, next_layer as usize, bytes);
-                stack.is_some()
-            })?;
-            Ok((number, stack.expect("bytes that make sense")))
+            let stack = Stack::load(shape, number, next_layer, &read(number - front)?);
+            Ok(stack.map(|stack| (number, stack)))
         };
-        self.stacks = stacks.par_iter().filter(is_ours).map(load).collect::<Result<_>>()?;
-        self.front = stacks.iter().copied().min().unwrap_or(self.shape.bounds[1] + 1);
-        self.next_layer = next_layer as usize;
-        Ok(())
+        let loaded = ours.par_iter().with_min_len(ours.len() / SAVERS).map(load);
+        let Some(stacks) = loaded.collect::<Result<_>>()? else { return Ok(false) };
+        self.stacks = stacks;
+        self.front = front;
+        self.next_layer = next_layer;
+        Ok(true)
     }
 }

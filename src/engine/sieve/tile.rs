@@ -61,10 +61,11 @@ impl Tile {
         (first.is_multiple_of(shape.side()) && first <= shape.bounds[1]).then_some(self.batch)
     }
 
-    /// Whether its stack is done with. Exhausted or not, a new one inherits from the one before.
+    /// Whether its stack is done with. Exhausted or not, it stays while it has the seed of a slab.
     pub fn may_drop(&self, shape: &Shape, stack: &Stack) -> bool {
+        let b = self.layers.start - 1;
         either!(stack, stack => stack.is_exhausted())
-            && self.new_stack(shape).is_none_or(|new| self.stack + 1 < new)
+            && (b >= shape.bounds[1] || self.stack < b / shape.side())
     }
 }
 

@@ -39,7 +39,7 @@ pub fn verify(path: impl AsRef<Path>, how: &Verify, options: &Options) -> Result
         return verify_reader(std::io::stdin(), "standard input", how, options);
     }
     if !path.exists() && partial_path(path).exists() {
-        return Err(Error::Partial(partial_path(path)));
+        return verify(partial_path(path), how, options);
     }
     Verifier { name: path, how, options }.run(read_path)
 }
@@ -83,7 +83,7 @@ impl Verifier<'_> {
             list.take(item)
         };
         match read(known, &mut take)? {
-            Some(table) => self.table(&table),
+            Some(table) => self.table(table),
             None => self.list(list.finish()?),
         }
     }
@@ -98,13 +98,14 @@ impl Verifier<'_> {
         Ok(Audit::new(game, board, by_moves))
     }
 
-    fn table(&self, table: &Table) -> Result<Verification> {
-        let game = table.game();
-        let board = table.board();
-        self.options.expect_game(game, &printable(self.name))?;
-        if !table.is_complete() {
+    fn table(&self, table: Table) -> Result<Verification> {
+        self.options.expect_game(table.game(), &printable(self.name))?;
+        if !table.is_complete() && !self.options.partial {
             return Err(Error::Partial(self.name.into()));
         }
+        let table = table.into_whole_layers()?;
+        let game = table.game();
+        let board = table.board();
         if let Some(asked) = self.given_board(game)?.filter(|asked| asked != board) {
             return Err(Error::OtherBoard { path: self.name.into(), holds: board.clone(), asked });
         }

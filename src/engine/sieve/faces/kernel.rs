@@ -107,10 +107,10 @@ impl<const LAYERS: usize> Crossing<'_, LAYERS> {
             row2[layer] = V::load(&self.row2[0][layer].0[lane..]);
             row3[layer] = V::load(&self.row3[layer].0[lane..]);
         }
-        for beat in 0..SIDE {
+        for (beat, words) in face.iter_mut().enumerate() {
             let leaving = lane + beat;
             let entering = leaving + V::LANES;
-            let mut row1 = V::load(&face[beat].0[lane..]);
+            let mut row1 = V::load(&words.0[lane..]);
             for layer in 0..LAYERS {
                 self.row2[leaving / SIDE][layer].0[leaving % SIDE] = row2[layer].first();
                 let next = self.row2[entering / SIDE][layer].0[entering % SIDE];
@@ -129,7 +129,7 @@ impl<const LAYERS: usize> Crossing<'_, LAYERS> {
                     self.hand_on(rows, taken, [layer, beat, lane], caps);
                 }
             }
-            row1.store(&mut face[beat].0[lane..]);
+            row1.store(&mut words.0[lane..]);
         }
         for layer in 0..LAYERS {
             row2[layer].store(&mut self.row2[1][layer].0[lane..]);

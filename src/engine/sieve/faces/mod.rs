@@ -35,7 +35,7 @@ type Face = [Words; SIDE];
 
 /// The bands of the stack that starts at `first_b`.
 fn bands(shape: &Shape, first_b: usize) -> usize {
-    ((first_b + SIDE - 1).min(shape.bounds[2]) + SIDE - 1) / SIDE + 1
+    (first_b + SIDE - 1).min(shape.bounds[2]).div_ceil(SIDE) + 1
 }
 
 /// The words of a band's lines.

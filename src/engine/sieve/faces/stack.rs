@@ -30,6 +30,7 @@ pub(super) struct Slot {
 /// Memory to use again. Allocators are slow with aligned blocks, and with vectors that grow.
 #[derive(Default)]
 pub(in super::super) struct Spares {
+    #[expect(clippy::vec_box, reason = "it is the boxes that are used again")]
     faces: Mutex<Vec<Box<Face>>>,
     pub(super) found: Mutex<Vec<Found>>,
 }

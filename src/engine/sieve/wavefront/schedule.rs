@@ -35,8 +35,8 @@ pub(super) struct Batch {
     pub next: usize,
     pub inbox: Option<Receiver<Packet>>,
     solving: usize,
-    /// For each layer, what each stack has found.
-    pub found: Vec<Vec<(usize, Vec<u32>)>>,
+    /// By layer.
+    pub found: Vec<Findings>,
     /// Whether this rank has sent its findings to the ranks that deliver them, and how many ranks
     /// have yet to do so.
     has_shared: bool,
@@ -45,6 +45,9 @@ pub(super) struct Batch {
     undelivered: VecDeque<usize>,
     delivering: usize,
 }
+
+/// What each stack, by number, has found for one layer.
+type Findings = Vec<(usize, Vec<u32>)>;
 
 pub(super) enum Job {
     Solve(Solving),
@@ -61,7 +64,7 @@ pub(super) struct Solving {
 
 pub(super) struct Delivery {
     batch: usize,
-    pub layers: Vec<(usize, Vec<(usize, Vec<u32>)>)>,
+    pub layers: Vec<(usize, Findings)>,
     pub room: Vec<Position>,
 }
 

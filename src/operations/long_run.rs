@@ -1,0 +1,259 @@
+//! A run of the sieve that saves checkpoints, is shared among ranks, or both.
+
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Options;
+use crate::engine::{Estimate, Sieve, Solver};
+use crate::model::{Board, Error, Result};
+use crate::stream::{Layer, Map, Monitor};
+use crate::system::Staged;
+use crate::table::{Checkpoint, Job, Manifest, Saved, UNSHARED};
+use crate::tuning::checkpoints::{EVERY, WORK_PER_SAVE};
+
+/// What takes the layers' results, in order, on rank 0.
+pub(super) trait Results: Send {
+    /// Returns what a checkpoint is to keep of it, as one line.
+    fn merge(&mut self, result: &[u8]) -> Result<Vec<u8>>;
+
+    /// Takes such a line in place of a result, and says whether it makes sense.
+    fn recall(&mut self, line: &[u8]) -> Result<bool>;
+
+    /// Returns once all that a checkpoint does not keep is safe on a disk.
+    fn secure(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub(super) struct LongRun {
+    solver: Solver,
+    sieve: Sieve,
+    options: Options,
+    checkpoint: Option<Checkpoint>,
+    /// That of the last checkpoint, but with the results so far.
+    manifest: Manifest,
+    _lock: Option<Staged>,
+}
+
+impl LongRun {
+    /// Refuses a job that cannot be done, and loads its checkpoint. `solver` has what is to be solved
+    /// of `board`, and `extra` gives the bytes that the results need.
+    pub fn begin(
+        task: &str,
+        board: &Board,
+        solver: &Solver,
+        options: &Options,
+        extra: impl Fn(&Estimate) -> f64,
+    ) -> Result<Self> {
+        let cluster = &options.cluster;
+        let mut sieve = solver.sieve(cluster)?;
+        options.check_room(solver, extra)?;
+        let job = Job {
+            task: task.into(),
+            game: solver.game().to_string(),
+            board: board.bounds().into(),
+            solved: solver.core().board().bounds().into(),
+        };
+        let checkpoint = options.checkpoint.clone().map(Checkpoint);
+        let mut manifest =
+            Manifest { job, next_layer: 1, generation: 0, stacks: Vec::new(), results: Vec::new() };
+        let mut lock = None;
+        if let Some(checkpoint) = &checkpoint {
+            lock = (cluster.rank() == 0).then(|| checkpoint.lock()).transpose()?;
+            if let Some(saved) = load(checkpoint, &manifest.job, &mut sieve, options)? {
+                manifest = Manifest { job: manifest.job, ..saved };
+            }
+        }
+        options.forecast(solver, manifest.next_layer);
+        let solver = solver.clone();
+        Ok(Self { solver, sieve, options: options.clone(), checkpoint, manifest, _lock: lock })
+    }
+
+    /// The a of the first layer that no checkpoint holds.
+    pub fn next_layer(&self) -> u64 {
+        self.sieve.next_layer()
+    }
+
+    /// As [`Layers::fold`](crate::Layers::fold). A checkpoint keeps each result, as JSON.
+    pub fn fold<T: Serialize + DeserializeOwned>(
+        self,
+        map: impl Fn(Layer<'_>) -> T + Sync,
+        mut merge: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
+        struct Kept<F>(F);
+        impl<F: FnMut(&[u8]) -> Result<bool> + Send> Results for Kept<F> {
+            fn merge(&mut self, result: &[u8]) -> Result<Vec<u8>> {
+                self.0(result).map(|_| result.into())
+            }
+
+            fn recall(&mut self, line: &[u8]) -> Result<bool> {
+                self.0(line)
+            }
+        }
+        let take = |json: &[u8]| match serde_json::from_slice(json) {
+            Ok(result) => merge(result).map(|()| true),
+            Err(_) => Ok(false),
+        };
+        let to_json = |layer: Layer<'_>| serde_json::to_vec(&map(layer)).expect("numbers and text");
+        self.run(&to_json, &mut Kept(take))
+    }
+
+    /// Gives `results` those of every layer, from the first. Other ranks than 0 end as stopped.
+    pub fn run(mut self, map: &Map<'_>, results: &mut dyn Results) -> Result<()> {
+        let Options { cluster, watch, checkpoint_every, .. } = self.options.clone();
+        if let Some(checkpoint) = self.checkpoint.as_ref().filter(|_| cluster.rank() == 0) {
+            for line in self.manifest.results.split_inclusive(|&byte| byte == b'\n') {
+                if !results.recall(line)? {
+                    return Err(checkpoint.refusal("its results are not those of this job"));
+                }
+            }
+        }
+        let first = self.next_layer();
+        let saves = self.checkpoint.is_some();
+        let mut last_save = Duration::ZERO;
+        watch.begin();
+        while !self.sieve.has_ended() {
+            let wait = checkpoint_every.unwrap_or(EVERY.max(WORK_PER_SAVE * last_save));
+            let began = Instant::now();
+            let pause = || saves && (watch.is_suspended() || began.elapsed() >= wait);
+            let mut merge = |result: &[u8]| {
+                let line = results.merge(result)?;
+                if saves {
+                    self.manifest.results.extend(line.iter().chain(b"\n"));
+                }
+                Ok(())
+            };
+            cluster.fold(self.sieve.next_layer(), &watch, map, &mut merge, |sink| {
+                self.solver.advance(&mut self.sieve, first, sink, &pause)
+            })?;
+            let began = Instant::now();
+            self.save(results)?;
+            last_save = began.elapsed();
+        }
+        if cluster.rank() > 0 {
+            return Err(Error::Stopped);
+        }
+        self.solver.empty_layers(1).try_for_each(|layer| {
+            watch.check()?;
+            results.merge(&map(layer)).map(drop)
+        })
+    }
+
+    /// Replaces the checkpoint, if there is one, and ends a run that is to be suspended.
+    fn save(&mut self, results: &mut dyn Results) -> Result<()> {
+        let Self { sieve, options: Options { cluster, watch, .. }, manifest, .. } = self;
+        let Some(checkpoint) = &self.checkpoint else { return Ok(()) };
+        manifest.generation += 1;
+        manifest.next_layer = sieve.next_layer();
+        let generation = manifest.generation;
+        let abandon = |_: &Error| checkpoint.abandon(generation, cluster.rank());
+        let written = checkpoint.write_stacks(generation, cluster.rank(), |keep| sieve.save(keep));
+        let ours = (written.inspect_err(abandon)?, watch.is_suspended());
+        let agreed = cluster.agree(ours, |all: Vec<(Vec<Saved>, bool)>| {
+            results.secure()?;
+            manifest.stacks = all.iter().flat_map(|(stacks, _)| stacks).copied().collect();
+            manifest.stacks.sort_unstable_by_key(|stack| stack.number);
+            checkpoint.publish(manifest, cluster.ranks())?;
+            Ok(all.iter().any(|&(_, is_suspended)| is_suspended))
+        });
+        // Only rank 0 knows that the manifest is still the old one.
+        if agreed.is_err() && cluster.rank() == 0 {
+            (0..cluster.ranks()).for_each(|rank| checkpoint.abandon(generation, rank));
+        }
+        if !agreed? || sieve.has_ended() {
+            Ok(())
+        } else if cluster.rank() == 0 {
+            Err(Error::Suspended { path: checkpoint.0.clone(), last_layer: sieve.next_layer() - 1 })
+        } else {
+            Err(Error::Stopped)
+        }
+    }
+}
+
+/// Brings every rank's sieve to the state that is saved, if one is.
+fn load(
+    checkpoint: &Checkpoint,
+    job: &Job,
+    sieve: &mut Sieve,
+    options: &Options,
+) -> Result<Option<Manifest>> {
+    let Options { cluster, watch, .. } = options;
+    // Rank 0 looks first, so that a refusal is its own.
+    let generation = |manifest: &Option<Manifest>| manifest.as_ref().map(|saved| saved.generation);
+    let expected = cluster.agree((), |_| Ok(generation(&checkpoint.read(job)?)))?;
+    let manifest = checkpoint.read(job)?;
+    if generation(&manifest) != expected {
+        return Err(checkpoint.refusal(UNSHARED));
+    }
+    if let Some(manifest) = &manifest {
+        let numbers: Vec<_> = manifest.stacks.iter().map(|stack| stack.number).collect();
+        watch.begin();
+        let read = |index: usize| {
+            watch.check().and_then(|()| cluster.check())?;
+            watch.advance(index as f64 / numbers.len() as f64, 0);
+            checkpoint.read_stack(manifest, manifest.stacks[index])
+        };
+        if !sieve.load(manifest.next_layer, &numbers, read)? {
+            return Err(checkpoint.refusal("its stacks are not those of this board"));
+        }
+    }
+    // Nothing is printed until all have loaded.
+    cluster.agree((), |_| Ok(()))?;
+    Ok(manifest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Ruleset;
+    use crate::operations::{Source, census};
+    use crate::stream::Cluster;
+
+    /// The retrograde engine shares no code with the sieve.
+    #[test]
+    fn any_ranks_go_on_from_any_checkpoint_to_the_same_layers() {
+        let mut random = fastrand::Rng::with_seed(1952);
+        let boards: [&[u64]; 9] = [
+            &[150; 4],
+            &[300, 290, 20, 7],
+            &[700, 700, 9, 9],
+            &[700, 700, 90],
+            &[1200; 2],
+            &[400, 40, 30, 0],
+            &[24; 5],
+            &[2; 4],
+            &[9],
+        ];
+        for (bounds, misere) in boards.into_iter().flat_map(|b| [(b, false), (b, true)]) {
+            let game = if misere { Ruleset::Chomp.misere() } else { Ruleset::Chomp };
+            let board = Board::new(bounds).unwrap();
+            let source = |a| Source::new(game.clone(), board.clipped(a));
+            let mut expected = Vec::new();
+            let plain = Options { engine: Some(crate::Engine::Retrograde), ..Options::default() };
+            census(&source(u64::MAX), &plain, &mut expected).unwrap();
+
+            let folder = tempfile::tempdir().unwrap();
+            let mut lengths = [(); 3].map(|()| random.u64(1..=bounds[0]));
+            lengths.sort_unstable();
+            for a in lengths.into_iter().chain([bounds[0]]) {
+                let ranks = random.usize(1..=4);
+                let checkpoint_every = random.bool().then_some(Duration::from_millis(10));
+                let printed = Cluster::simulate(ranks, |cluster| {
+                    let checkpoint = Some(folder.path().into());
+                    let options =
+                        Options { cluster, checkpoint, checkpoint_every, ..Options::default() };
+                    let mut out = Vec::new();
+                    crate::stream::or_stopped(census(&source(a), &options, &mut out)).unwrap();
+                    out
+                });
+                let lines = expected.split_inclusive(|&byte| byte == b'\n').take(a as usize + 1);
+                assert!(
+                    printed.concat() == lines.collect::<Vec<_>>().concat(),
+                    "{game} {board} {a} {ranks}"
+                );
+            }
+        }
+    }
+}

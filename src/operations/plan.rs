@@ -1,0 +1,314 @@
+//! What a job would need, from the estimates and a short trial on this machine.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::solve::writer_memory;
+use super::{Options, Source};
+use crate::engine::values::{Keep, Measure};
+use crate::engine::{Engine, Estimate, Solver};
+use crate::model::{Board, Result, Ruleset, bytes, duration, grouped};
+use crate::stream::{Cluster, Layers, Watch};
+use crate::system::Room;
+use crate::table::{BYTES_AROUND, encode};
+use crate::tuning::plan::{FORECAST_FROM, TRIAL};
+
+/// The most ranks that a plan suggests.
+const MOST_RANKS: usize = 1 << 16;
+
+/// What solving a board would need. Every figure is an estimate. It displays as a few lines.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The game.
+    pub game: Ruleset,
+    /// The greatest length of each row.
+    pub bounds: Vec<u64>,
+    /// The engine.
+    pub engine: Engine,
+    /// The threads of each rank.
+    pub threads: usize,
+    /// The ranks, each on a machine like this one.
+    pub ranks: usize,
+    /// The P-positions.
+    pub positions: f64,
+    /// The peak of the largest rank in `solve`; or in `count`, if no table can hold the board.
+    pub memory_bytes: f64,
+    /// The size of the table, if one can hold the board.
+    pub table_bytes: Option<f64>,
+    /// The time, likewise of `solve` or else of `count`.
+    pub seconds: f64,
+    /// The peak memory of `count`.
+    pub count_memory_bytes: f64,
+    /// The time of `count`.
+    pub count_seconds: f64,
+    /// What goes from rank to rank in all.
+    pub traffic_bytes: f64,
+    /// The memory that this machine has free.
+    pub available_bytes: f64,
+    /// Whether that is enough for the largest rank.
+    pub fits: bool,
+    /// The fewest ranks on which it would be, if there are any.
+    pub ranks_needed: Option<usize>,
+}
+
+/// Estimates a job on so many ranks, each with the threads of the current rayon pool. It solves only
+/// a part of the board that takes a fraction of a second.
+///
+/// # Errors
+/// If no engine can solve the board, or there are several ranks and the engine is not the sieve.
+pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
+    let ranks = ranks.clamp(1, MOST_RANKS);
+    let game = source.game();
+    let has_table = game.check_packing(&source.board).is_ok();
+    let counter = options.oriented_solver(game, &source.board)?.0.core();
+    let solver =
+        if has_table { options.solver(game, source.board.clone())? } else { counter.clone() };
+    let has_ranks = solver.sieve(&Cluster::default()).map(drop);
+    let most_ranks = if has_ranks.is_ok() { MOST_RANKS } else { 1 };
+    if ranks > 1 {
+        has_ranks?;
+    }
+
+    let threads = rayon::current_num_threads();
+    let job = Estimate { ranks, ..solver.estimate(threads) };
+    let counting = |job: &Estimate| match job.solver.has_lists() {
+        true => job.memory_of_lists(),
+        false => job.memory(),
+    };
+    let memory = |ranks| {
+        let job = Estimate { ranks, solver: solver.clone(), ..job };
+        if has_table { job.memory() + writer_memory(&job, false) } else { counting(&job) }
+    };
+    let room = Room::memory(1);
+    let doubled = (0..=most_ranks.ilog2()).map(|power| 1 << power).find(|&r| room.holds(memory(r)));
+    let ranks_needed =
+        doubled.and_then(|most| (most / 2 + 1..=most).find(|&r| room.holds(memory(r))));
+
+    let counted = Trial::of_counting(&counter, &options.watch)?;
+    let count_seconds = counted.seconds(counter.work()) / job.speed_up();
+    let positions = counted.positions * counter.estimate(1).positions
+        / counter.on(counted.board.clone()).estimate(1).positions;
+    let mut seconds = count_seconds;
+    let mut table_bytes = None;
+    if has_table {
+        let core = solver.core();
+        let written = Trial::of_writing(&core, &options.watch)?;
+        // What writing adds to solving grows only with the positions.
+        let solving = Trial::of_counting(&core.on(written.board.clone()), &options.watch)?;
+        let writing =
+            (written.time - solving.seconds(written.work)).max(0.0) / written.positions.max(1.0);
+        seconds = (solving.seconds(core.work()) + writing * positions) / job.speed_up();
+        let around = |board: &Board| BYTES_AROUND * (board.length() + 7) as f64;
+        let each = (written.bytes - BYTES_AROUND * written.board.length() as f64).max(0.0)
+            / written.positions.max(1.0);
+        table_bytes = Some(around(&source.board) + each * positions);
+    }
+    Ok(Plan {
+        game: game.clone(),
+        bounds: source.bounds().into(),
+        engine: solver.core().engine(),
+        threads,
+        ranks,
+        positions,
+        memory_bytes: memory(ranks),
+        table_bytes,
+        seconds,
+        count_memory_bytes: counting(&Estimate { ranks, ..counter.estimate(threads) }),
+        count_seconds,
+        traffic_bytes: job.traffic(),
+        available_bytes: room.free(),
+        fits: room.holds(memory(ranks)),
+        ranks_needed,
+    })
+}
+
+/// A part of a board that has been solved.
+struct Trial {
+    board: Board,
+    /// As [`Solver::work`] counts it.
+    work: f64,
+    time: f64,
+    positions: f64,
+    bytes: f64,
+}
+
+impl Trial {
+    /// Has `run` solve ever more of a board, until that takes long enough to tell. It gives the
+    /// positions and the bytes that it has made.
+    fn of(
+        whole: &Board,
+        work: impl Fn(&Board) -> f64,
+        run: impl Fn(&Board) -> Result<(u64, usize)>,
+    ) -> Result<Self> {
+        // Threads beyond the cores gain nothing, and make a short run unlike a long one.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let mut aim = 3e5 * rayon::current_num_threads().min(cores) as f64;
+        let mut length = 0;
+        loop {
+            let mut too_long = whole.length() + 1;
+            length += 1;
+            while too_long - length > 1 {
+                let middle = length.midpoint(too_long);
+                *(if work(&whole.clipped(middle)) <= aim { &mut length } else { &mut too_long }) =
+                    middle;
+            }
+            let board = whole.clipped(length);
+            let began = Instant::now();
+            let (positions, bytes) = run(&board)?;
+            let time = began.elapsed().as_secs_f64();
+            let work = work(&board);
+            if time >= TRIAL.as_secs_f64() || board == *whole {
+                return Ok(Self {
+                    board,
+                    work,
+                    time,
+                    positions: positions as f64,
+                    bytes: bytes as f64,
+                });
+            }
+            aim = work.max(aim) * (1.5 * TRIAL.as_secs_f64() / time).min(8.0);
+        }
+    }
+
+    fn of_counting(core: &Solver, watch: &Watch) -> Result<Self> {
+        let count = |board: &Board| {
+            let solver = core.on(board.clone());
+            match solver.has_lists() {
+                true => Ok((solver.lists(watch.begin())?.count(), 0)),
+                false => Ok((solver.watched(watch).count()?, 0)),
+            }
+        };
+        Self::of(core.board(), |board| core.on(board.clone()).work(), count)
+    }
+
+    fn of_writing(core: &Solver, watch: &Watch) -> Result<Self> {
+        let write = |board: &Board| {
+            let mut made = (0, 0);
+            core.on(board.clone()).watched(watch).fold(
+                |layer| Ok((layer.positions.len() as u64, encode(layer).size())),
+                |(positions, bytes)| {
+                    made = (made.0 + positions, made.1 + bytes);
+                    Ok(())
+                },
+            )?;
+            Ok(made)
+        };
+        Self::of(core.board(), |board| core.on(board.clone()).work(), write)
+    }
+
+    fn seconds(&self, work: f64) -> f64 {
+        self.time * work / self.work
+    }
+}
+
+impl Options {
+    /// Tells the watch if solving the layers from `first` on is to take over a minute.
+    pub(super) fn forecast(&self, solver: &Solver, first: u64) {
+        let core = solver.core();
+        let done = if first > 1 { core.on(core.board().clipped(first - 1)).work() } else { 0.0 };
+        let job = Estimate { ranks: self.cluster.ranks(), ..core.estimate(1) };
+        self.forecast_by((core.work() - done) / job.speed_up(), || {
+            Trial::of_counting(&core, &self.watch)
+        });
+    }
+
+    /// The same for the values of the solver's board.
+    pub(super) fn forecast_values(&self, solver: &Solver, measure: Measure, keep: Keep) {
+        let on = |board: &Board| solver.on(board.clone()).valuer(measure, keep);
+        let run = |board: &Board| {
+            on(board).each_layer(Some(&|_, _| false), self.watch.begin(), &mut |_, _| Ok(()))?;
+            Ok((0, 0))
+        };
+        let work = |board: &Board| on(board).work();
+        self.forecast_by(work(solver.board()), || Trial::of(solver.board(), work, run));
+    }
+
+    fn forecast_by(&self, work: f64, trial: impl FnOnce() -> Result<Trial>) {
+        if work >= FORECAST_FROM
+            && self.cluster.rank() == 0
+            && let Ok(trial) = trial()
+            && trial.seconds(work) > 60.0
+        {
+            self.watch.forecast(Duration::from_secs_f64(trial.seconds(work).min(1e15)));
+        }
+    }
+}
+
+impl Plan {
+    fn engine_name(&self) -> &'static str {
+        match self.engine {
+            Engine::Sieve(_) => "sieve",
+            Engine::Prefixes(_) => "prefixes",
+            Engine::Retrograde => "retrograde",
+        }
+    }
+
+    /// As one JSON object.
+    pub fn to_json(&self) -> String {
+        let whole =
+            |x: f64| if x < 1e19 { json!(x.round() as u64) } else { json!(x.min(f64::MAX)) };
+        let object = json!({
+            "game": self.game.to_string(),
+            "board": self.bounds,
+            "engine": self.engine_name(),
+            "threads": self.threads,
+            "ranks": self.ranks,
+            "positions": whole(self.positions),
+            "memory_bytes": whole(self.memory_bytes),
+            "table_bytes": self.table_bytes.map(whole),
+            "seconds": self.seconds,
+            "count_memory_bytes": whole(self.count_memory_bytes),
+            "count_seconds": self.count_seconds,
+            "traffic_bytes": whole(self.traffic_bytes),
+            "available_bytes": whole(self.available_bytes),
+            "fits": self.fits,
+            "ranks_needed": self.ranks_needed,
+        });
+        object.to_string()
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { game, threads, ranks, .. } = self;
+        let board = Board::of_any_shape(&self.bounds).map_err(|_| fmt::Error)?;
+        let engine = self.engine_name();
+        writeln!(
+            f,
+            "job:       {game} on {board}; engine {engine}, threads {threads}, ranks {ranks}"
+        )?;
+        match self.positions {
+            ..1e18 => writeln!(f, "positions: about {}", grouped(self.positions as u64))?,
+            huge => writeln!(f, "positions: about {huge:.1e}")?,
+        }
+        let each = if *ranks > 1 { " on the largest rank" } else { "" };
+        let memory = bytes(self.memory_bytes);
+        let time = duration(self.seconds);
+        if let Some(table) = self.table_bytes {
+            writeln!(f, "table:     about {}", bytes(table))?;
+            writeln!(
+                f,
+                "memory:    about {memory}{each}; to count, {}",
+                bytes(self.count_memory_bytes)
+            )?;
+            writeln!(f, "time:      about {time}; to count, {}", duration(self.count_seconds))?;
+        } else {
+            writeln!(f, "table:     none can hold this board, but it can be counted")?;
+            writeln!(f, "memory:    about {memory}{each}\ntime:      about {time}")?;
+        }
+        if *ranks > 1 {
+            writeln!(f, "traffic:   about {}", bytes(self.traffic_bytes))?;
+        }
+        let fits = if self.fits { "yes" } else { "no" };
+        write!(f, "fits:      {fits}, in the {} free here", bytes(self.available_bytes))?;
+        match self.ranks_needed {
+            Some(1) => (),
+            Some(needed) => write!(f, "; it needs {needed} ranks of this size")?,
+            None => write!(f, "; more ranks of this size would not help")?,
+        }
+        write!(f, "\nThese are estimates, extrapolated from a short trial on this machine.")
+    }
+}

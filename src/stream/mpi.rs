@@ -1,0 +1,138 @@
+//! Carries a cluster's messages over MPI.
+//!
+//! One thread makes every call to MPI, while another does the work. A message travels as a header,
+//! and then its packets in pieces that are sent from where they lie. Each rank's last message to
+//! each other is a *farewell*, so that all end together and nothing is left in transit.
+
+use std::sync::mpsc::Receiver;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use mpi::Threading;
+use mpi::request::{Request, Scope};
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::*;
+
+use super::cluster::Letter;
+use super::{Cluster, Message, Topic, Words};
+use crate::model::{Error, Result, invalid};
+use crate::tuning::cluster::POLL;
+
+/// The most bytes in one call, whose count is a signed 32-bit integer.
+const PIECE: usize = 1 << 30;
+
+/// A header's tag is its topic's place here, or else [`FAREWELL`].
+const TOPICS: [Topic; 3] = [Topic::Sieve, Topic::Results, Topic::Agreement];
+const FAREWELL: i32 = 3;
+
+impl Cluster {
+    /// Runs `work` as one rank of an MPI job. Every rank must call it, and make the same calls with
+    /// the cluster in its [`Options`](crate::Options). Rank 0 gets the result, and the others `None`.
+    ///
+    /// # Errors
+    /// On rank 0 only: its own error, or else [`Error::OnRank`]. An error on any rank ends them all.
+    /// On every rank if this process has already used MPI.
+    pub fn over_mpi<T: Send>(work: impl FnOnce(Self) -> Result<T> + Send) -> Result<Option<T>> {
+        let Some((universe, _)) = mpi::initialize_with_threading(Threading::Funneled) else {
+            invalid!("a process can start MPI only once");
+        };
+        let world = universe.world();
+        let here = world.split_shared(world.rank()).size() as usize;
+        let (cluster, letters) = Self::new(world.rank() as usize, world.size() as usize, here);
+        let mut post = Post { world: &world, cluster: &cluster, farewells: 0, failure: None };
+        let worked = std::thread::scope(|scope| {
+            let worker = scope.spawn(|| work(cluster.clone()));
+            while !worker.is_finished() {
+                post.carry(&letters);
+            }
+            worker.join().unwrap_or_else(|_| world.abort(101))
+        });
+        while post.carry(&letters) {}
+
+        let cause = worked.as_ref().err().filter(|error| !matches!(error, Error::Stopped));
+        let farewell = Message::of_value(&cause.map(Error::to_string));
+        cluster.others().for_each(|rank| post.send(rank, FAREWELL, &farewell));
+        while post.farewells + 1 < cluster.ranks() {
+            post.carry(&letters);
+        }
+        match (worked, post.failure) {
+            _ if cluster.rank() > 0 => Ok(None),
+            (Err(Error::Stopped), Some(failure)) => Err(failure),
+            (worked, _) => worked.map(Some),
+        }
+    }
+}
+
+struct Post<'a> {
+    world: &'a SimpleCommunicator,
+    cluster: &'a Cluster,
+    farewells: usize,
+    /// The first that another rank has reported.
+    failure: Option<Error>,
+}
+
+impl Post<'_> {
+    /// Takes in what has arrived, and says whether there was then a letter to send.
+    fn carry(&mut self, letters: &Receiver<Letter>) -> bool {
+        self.receive();
+        let Ok((rank, topic, message)) = letters.recv_timeout(POLL) else { return false };
+        self.send(rank, topic as i32, &message);
+        true
+    }
+
+    fn send(&mut self, rank: usize, tag: i32, Message { numbers, packets }: &Message) {
+        let lengths = packets.iter().map(Vec::len);
+        let header = [numbers.len()].into_iter().chain(numbers.iter().copied()).chain(lengths);
+        let header: Vec<_> = header.map(|number| number as u64).collect();
+        let pieces = packets.iter().flat_map(|packet| cast_slice::<_, u8>(packet).chunks(PIECE));
+        let to = self.world.process_at_rank(rank as i32);
+        mpi::request::scope(|scope| {
+            let all = [cast_slice(&header)].into_iter().chain(pieces);
+            let requests = all.map(|bytes| to.immediate_send_with_tag(scope, bytes, tag));
+            // The other rank may be waiting to send too.
+            complete(requests.collect(), || self.receive());
+        });
+    }
+
+    fn receive(&mut self) {
+        while let Some(arrived) = self.world.any_process().immediate_matched_probe() {
+            let (header, status) = arrived.matched_receive_vec::<u8>();
+            let number = |bytes: &[u8; 8]| u64::from_ne_bytes(*bytes) as usize;
+            let header: Vec<_> = header.as_chunks().0.iter().map(number).collect();
+            let (numbers, lengths) = header[1..].split_at(header[0]);
+            let mut packets: Vec<_> = lengths.iter().map(|&n| vec![Words::CLOSED; n]).collect();
+            let from = self.world.process_at_rank(status.source_rank());
+            mpi::request::scope(|scope| {
+                let bytes = packets.iter_mut().map(|packet| cast_slice_mut::<_, u8>(packet));
+                let pieces = bytes.flat_map(|bytes| bytes.chunks_mut(PIECE));
+                complete(
+                    pieces.map(|piece| from.immediate_receive_into(scope, piece)).collect(),
+                    || (),
+                );
+            });
+            let message = Message { numbers: numbers.into(), packets };
+            match TOPICS.get(status.tag() as usize) {
+                Some(&topic) => self.cluster.arrive(topic, message),
+                None => self.hear_farewell(status.source_rank() as usize, message.value()),
+            }
+        }
+    }
+
+    fn hear_farewell(&mut self, rank: usize, cause: Option<String>) {
+        self.farewells += 1;
+        if rank == 0 || cause.is_some() {
+            self.cluster.fail();
+        }
+        self.failure = self.failure.take().or(cause.map(|cause| Error::OnRank { rank, cause }));
+    }
+}
+
+/// MPI's own wait spins, which would take a core from the workers.
+fn complete<'a, S: Scope<'a>>(requests: Vec<Request<'a, [u8], S>>, mut meanwhile: impl FnMut()) {
+    for mut request in requests {
+        while let Err(pending) = request.test() {
+            request = pending;
+            meanwhile();
+            std::thread::sleep(POLL / 4);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Plans, checkpoints and partial tables. `mpi.rs` has the same on several ranks.
+
+mod common;
+
+use std::path::Path;
+
+use common::{Folder, json, output};
+
+/// Every file of a checkpoint, with its bytes.
+fn files(folder: &Path) -> Vec<(std::path::PathBuf, Vec<u8>)> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> =
+        paths.map(|path| (path.clone(), std::fs::read(path).unwrap())).collect();
+    files.sort();
+    files
+}
+
+#[test]
+fn a_checkpoint_extends_to_the_output_of_an_unbroken_run() {
+    let jobs = [
+        ("count", "100", "173"),
+        ("layers", "3x200", "3x333"),
+        ("layers", "30,30,9,0", "200,70,9,0"),
+        ("layers --misere", "2x70", "2x300"),
+        ("openings", "5x20", "5x33"),
+        ("openings --all", "6x9", "6x14"),
+    ];
+    for (command, short, long) in jobs {
+        let folder = Folder::new();
+        for (board, more) in [(short, "--threads 3"), (long, "--kernel portable"), (long, "")] {
+            let saving = format!("{command} {board} {more} --checkpoint c --checkpoint-every 0.01");
+            let expected = output(&format!("{command} {board} --engine retrograde"));
+            assert_eq!(folder.run(&saving).succeeds(), expected, "{saving}");
+            assert_eq!(files(&folder.path("c")).len(), 2);
+        }
+    }
+}
+
+#[test]
+fn a_table_goes_on_with_its_checkpoint() {
+    let folder = Folder::new();
+    folder.run("solve 150 -o whole --engine retrograde").succeeds();
+    folder.run("solve 40 -o t").succeeds();
+    folder.run("solve 70 -o t --checkpoint c").fails(1, "already exists");
+    folder.run("solve 70 -o t --checkpoint c --resume").succeeds();
+    folder.run("solve 150 -o other --checkpoint c").fails(1, "only to a = 0");
+    // The table may be ahead of its checkpoint.
+    folder.run("solve 99 -o t --resume").succeeds();
+    for _ in 0..2 {
+        folder.run("solve 150 -o t --checkpoint c").succeeds();
+        assert!(folder.read("t") == folder.read("whole"));
+    }
+}
+
+#[test]
+fn a_checkpoint_that_is_refused_is_left_as_it_is() {
+    let folder = Folder::new();
+    folder.run("count 60 --checkpoint c").succeeds();
+    let saved = files(&folder.path("c"));
+    for other in ["layers 60", "count 59", "count 3x70", "count 70 --misere", "count 70,70,70,9"] {
+        folder
+            .run(&format!("{other} --checkpoint c"))
+            .fails(2, "another job: `count` of chomp on 4x60");
+        assert!(files(&folder.path("c")) == saved);
+    }
+    for (path, bytes) in &saved {
+        let flipped = (0..bytes.len()).step_by(bytes.len() / 12).map(|place| {
+            let mut changed = bytes.clone();
+            changed[place] ^= 4;
+            changed
+        });
+        for changed in flipped.chain([bytes[..bytes.len() - 1].to_vec(), Vec::new()]) {
+            std::fs::write(path, &changed).unwrap();
+            let ran = folder.run("count 80 --checkpoint c");
+            ran.fails(1, "cannot be used");
+            assert!(ran.out.is_empty() && std::fs::read(path).unwrap() == changed);
+        }
+        std::fs::write(path, bytes).unwrap();
+    }
+    std::fs::remove_file(&saved[1].0).unwrap();
+    folder.run("count 80 --checkpoint c").fails(1, "is missing");
+}
+
+#[test]
+fn only_the_sieve_has_checkpoints() {
+    let folder = Folder::new();
+    for job in ["count 9 --engine retrograde", "openings 12x12", "solve 30 --game wythoff:1"] {
+        folder.run(&format!("{job} --checkpoint c")).fails(2, "only Chomp's sieve");
+    }
+    assert!(folder.names().is_empty());
+    folder.run("solve 9 -o t").succeeds();
+    folder.run("layers t --checkpoint c").fails(2, "this is a table");
+    #[cfg(not(feature = "mpi"))]
+    folder.run("--mpi count 9").fails(2, "--features mpi");
+}
+
+#[test]
+fn checkpoints_of_version_1_go_on() {
+    for (name, board) in [("4x40", "4x70"), ("3x70", "3x140"), ("5x9", "5x14")] {
+        let folder = Folder::new();
+        std::fs::create_dir(folder.path("c")).unwrap();
+        let fixture = format!("{}/tests/fixtures/checkpoint-v1-{name}", env!("CARGO_MANIFEST_DIR"));
+        for (path, bytes) in files(Path::new(&fixture)) {
+            std::fs::write(folder.path("c").join(path.file_name().unwrap()), bytes).unwrap();
+        }
+        let ran = folder.run(&format!("layers {board} --checkpoint c"));
+        assert_eq!(ran.succeeds(), output(&format!("layers {board} --engine retrograde")));
+        assert!(folder.path("c/stacks-2-0").exists());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_keeps_the_previous_checkpoint() {
+    let folder = Folder::new();
+    folder.run("count 60 --checkpoint c").succeeds();
+    let saved = files(&folder.path("c"));
+    folder.limited("-f 20", "count 500 --checkpoint c").fails(1, "make room");
+    assert!(files(&folder.path("c")) == saved);
+    assert_eq!(folder.run("count 500 --checkpoint c").succeeds(), "4316097\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn sigterm_saves_and_a_kill_loses_no_checkpoint() {
+    use std::io::{BufRead, BufReader, Read};
+    use std::process::{Command, Stdio};
+
+    let expected = output("layers 1500,1500,100,100");
+    for (signal, every, status) in [("-TERM", 600, Some(75)), ("-KILL", 0, None)] {
+        let folder = Folder::new();
+        let job = format!("layers 1500,1500,100,100 --checkpoint c --checkpoint-every {every}");
+        // The output is more than a pipe holds, so the run cannot end before the signal.
+        let mut command = folder.command(&job);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut out = BufReader::new(child.stdout.take().unwrap());
+        assert_eq!(out.by_ref().lines().take(200).count(), 200);
+        assert!(
+            Command::new("kill")
+                .args([signal, &child.id().to_string()])
+                .status()
+                .unwrap()
+                .success()
+        );
+        out.read_to_end(&mut Vec::new()).unwrap();
+        assert_eq!(child.wait().unwrap().code(), status);
+        assert!(folder.path("c/manifest").exists());
+        assert_eq!(folder.run(&format!("{job} --threads 3")).succeeds(), expected);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_whole_layers_of_a_partial_table_are_a_smaller_board() {
+    // The second has paths, and its first layers alone would have fields.
+    for (rows, length, blocks) in [(4, 200, 100), (13, 17, 12)] {
+        let folder = Folder::new();
+        folder
+            .limited(&format!("-f {blocks}"), &format!("solve {rows}x{length} -o t"))
+            .fails(1, "make room");
+        let last = json(&folder.run("info t --json").succeeds())["last_layer"].as_u64().unwrap();
+        for command in ["count", "layers", "export", "openings"] {
+            folder.run(&format!("{command} t")).fails(1, "--partial");
+            let expected = output(&format!("{command} {rows}x{last} --engine retrograde"));
+            assert!(
+                folder.run(&format!("{command} t --partial")).succeeds() == expected,
+                "{command}"
+            );
+        }
+        assert!(
+            folder.run("verify t --partial").succeeds().contains(&format!("on {rows}x{last}\n"))
+        );
+        let query = format!("query {rows}x{last}");
+        assert_eq!(folder.run(&format!("{query} --table t --partial")).succeeds(), output(&query));
+        folder.run(&format!("query {} --table t --partial", last + 1)).fails(1, "not a position");
+    }
+}
+
+#[test]
+fn a_plan_is_near_the_published_figures() {
+    let plan = json(&output("plan 3000 --json"));
+    let near = |key: &str, figure: f64| (plan[key].as_f64().unwrap() / figure - 1.0).abs() < 0.25;
+    // Garg's count, at a little over a byte each.
+    assert!(near("positions", 961_619_972.0) && near("table_bytes", 1.1e9), "{plan}");
+    let huge = |ranks: u64| json(&output(&format!("plan 60000 --json --ranks {ranks}")));
+    let (one, many) = (huge(1), huge(64));
+    assert_eq!(one["fits"], false);
+    assert!(many["memory_bytes"].as_f64().unwrap() < one["memory_bytes"].as_f64().unwrap() / 10.0);
+    Folder::new().run("plan 12x12 --ranks 2").fails(2, "only Chomp's sieve");
+    assert!(json(&output("plan 70,70,3^12 --json"))["table_bytes"].is_null());
+}

@@ -1,0 +1,89 @@
+//! Real runs under Open MPI's `mpirun`, on shared memory or loopback.
+#![cfg(feature = "mpi")]
+
+mod common;
+
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Command, Stdio};
+
+use common::{Folder, Ran, binary, output};
+
+const SHARED_MEMORY: &str = "self,vader";
+
+fn mpirun(folder: &Folder, ranks: usize, transport: &str, arguments: &str) -> Command {
+    let mut command = Command::new("mpirun");
+    command.current_dir(folder.path("")).args(["--quiet", "--oversubscribe", "--bind-to", "none"]);
+    let settings = [
+        ("pml", "ob1"),
+        ("btl", transport),
+        ("btl_tcp_if_include", "lo"),
+        ("oob_tcp_if_include", "lo"),
+    ];
+    command.envs(settings.map(|(name, value)| (format!("OMPI_MCA_{name}"), value)));
+    command.envs([("OMPI_ALLOW_RUN_AS_ROOT", "1"), ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")]);
+    command.args(["-n", &ranks.to_string()]).args(binary()).arg("--mpi");
+    command.args(arguments.split_whitespace());
+    command
+}
+
+fn run(folder: &Folder, ranks: usize, arguments: &str) -> Ran {
+    Ran::of(&mut mpirun(folder, ranks, SHARED_MEMORY, arguments), b"")
+}
+
+#[test]
+fn ranks_give_the_bytes_of_one_machine() {
+    let boards =
+        [(1, "300"), (2, "600"), (3, "900,800,30,30"), (5, "3x3000"), (5, "3"), (2, "5x40")];
+    for (ranks, board) in boards {
+        let folder = Folder::new();
+        for command in ["count", "layers", "openings"].map(|name| format!("{name} {board}")) {
+            assert!(run(&folder, ranks, &command).succeeds() == output(&command), "{command}");
+        }
+        run(&folder, ranks, &format!("solve {board} -o shared")).succeeds();
+        folder.run(&format!("solve {board} -o alone")).succeeds();
+        assert!(folder.read("shared") == folder.read("alone"), "{board}");
+    }
+    let over_tcp = Ran::of(&mut mpirun(&Folder::new(), 3, "self,tcp", "count 500"), b"");
+    assert_eq!(over_tcp.succeeds(), "4316097\n");
+}
+
+#[test]
+fn an_error_on_any_rank_is_one_message() {
+    let folder = Folder::new();
+    run(&folder, 2, "count 300 --checkpoint c").succeeds();
+    // With the same two ranks, only rank 1 reads this.
+    folder.write("c/stacks-1-1", "");
+    folder.write("t", "taken");
+    let failures = [
+        ("count 400 --checkpoint c", 1, "on rank 1"),
+        ("layers 400 --checkpoint c", 2, "another job"),
+        ("solve 400 -o t", 1, "already exists"),
+        ("count 60000", 1, "needs an estimated"),
+        ("count 12x12", 2, "only Chomp's sieve"),
+        ("export 9", 2, "--mpi is for"),
+        ("count", 2, "required"),
+    ];
+    for (arguments, status, cause) in failures {
+        let ran = run(&folder, 2, arguments);
+        ran.fails(status, cause);
+        assert!(ran.err.matches("error:").count() == 1 && ran.out.is_empty(), "{ran:?}");
+    }
+}
+
+#[test]
+fn after_a_signal_to_one_rank_other_ranks_go_on() {
+    let job = "layers 9000,9000,100,100 --checkpoint c --checkpoint-every 0.05";
+    let expected = output("layers 9000,9000,100,100");
+    for (signal, later) in [("-TERM", 2), ("-KILL", 1)] {
+        let folder = Folder::new();
+        let mut command = mpirun(&folder, 3, SHARED_MEMORY, job);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut out = BufReader::new(child.stdout.take().unwrap());
+        assert_eq!(out.by_ref().lines().take(500).count(), 500);
+        let newest_rank = ["--newest", "--parent", &child.id().to_string()];
+        assert!(Command::new("pkill").arg(signal).args(newest_rank).status().unwrap().success());
+        out.read_to_end(&mut Vec::new()).unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(if signal == "-TERM" { 75 } else { 137 }));
+        assert!(run(&folder, later, job).succeeds() == expected);
+    }
+}
