@@ -28,9 +28,9 @@
 //! beyond any table, see [`closed_form`].
 //!
 //! Each command of the `chomptab` program is a function here: [`solve`], [`count`], [`census`],
-//! [`info`], [`export`], [`query`], [`verify`], [`openings`], [`periods`], [`values`], [`oeis`], [`claims`] and
-//! `analyze`. Unlike a bare [`Solver`], these refuse a job that would not fit, and take [`Options`]
-//! with a [`Watch`] for progress and cancelling. `examples/tour.rs` uses several.
+//! [`info`], [`export`], [`query`], [`verify`], [`openings`], [`periods`], [`values`], [`oeis`],
+//! [`claims`], [`plan`], `plot` and `analyze`. Unlike a bare [`Solver`], these refuse a job that would
+//! not fit, and take [`Options`] with a [`Watch`] for progress and cancelling. `examples/tour.rs` uses several.
 //!
 //! Work runs on as many threads as the current rayon pool has, and no result depends on that.
 //!
@@ -79,6 +79,8 @@ pub use model::{
     Wanted, closed_form, parse_number,
 };
 pub use operations::*;
+#[cfg(feature = "report")]
+pub use report::Picture;
 pub use stream::{Cluster, Digest, Layer, Layers, OwnedLayer, Progress, Pull, Watch, Watched};
 pub use study::claims::{Counterexample, Finding};
 pub use study::oeis::Sequence;

@@ -120,11 +120,11 @@ pub mod values {
 pub mod retrograde {
     /// The cell counts that a thread strikes in one reading of the shards. More of them save
     /// readings, and push the bitmaps out of cache.
-    pub const STRIPE: usize = 8;
+    pub const STRIPE: usize = 12;
 
     /// The most cell counts that have a bitmap at once, unless there are more threads than that.
     /// With more, 4x500 would come too near the paper's 45 MB.
-    pub const WINDOW: usize = 20;
+    pub const WINDOW: usize = 24;
 
     /// The most threads that read the layers out at the end. That takes little of the time, and
     /// each thread adds its buffers to the peak memory.
@@ -151,6 +151,12 @@ pub mod files {
     /// Rows in a Parquet row group. Readers skip by groups, and the writer holds one in memory.
     #[cfg(feature = "parquet")]
     pub const ROW_GROUP: usize = 1 << 20;
+}
+
+/// Columns for data frames.
+pub mod frames {
+    /// The least rows in a batch. Each has its overhead for the reader, which may queue several.
+    pub const BATCH: usize = 1 << 16;
 }
 
 /// Queries.

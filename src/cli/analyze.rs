@@ -5,6 +5,12 @@ use crate::{Options, Result, Source};
 
 /// Recompute the paper's conjectures, with controls and figures
 #[derive(clap::Args)]
+#[command(after_help = "\
+The paper is Arnav Garg's on 4 x n Chomp, arXiv:2604.25952.
+
+Examples:
+  chomptab analyze 500 -o report
+  chomptab analyze 3x1000 -o three-rows")]
 pub(super) struct Analyze {
     /// A board or a table
     source: PathBuf,

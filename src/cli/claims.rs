@@ -5,6 +5,10 @@ use crate::{Finding, Result, Source};
 
 /// Test a game's published formulas and conjectures on a board
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  chomptab claims 8x8
+  chomptab claims 2x200 --game wythoff:1")]
 pub(super) struct Claims {
     /// A board, or a table
     board: PathBuf,

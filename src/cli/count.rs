@@ -6,6 +6,10 @@ use crate::{Result, Source};
 
 /// Print the number of P-positions, storing nothing
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  chomptab count 4x500
+  chomptab count 12x12")]
 pub(super) struct Count {
     /// A board or a table
     source: PathBuf,

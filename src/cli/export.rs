@@ -5,6 +5,12 @@ use crate::{Result, Source};
 
 /// Write the P-positions out as CSV or Parquet
 #[derive(clap::Args)]
+#[command(after_help = "\
+Columns: a, b, c, d are the lengths of the rows, longest first. The paper is arXiv:2604.25952.
+
+Examples:
+  chomptab export 100 --format paper-csv -o chomp.csv
+  chomptab export 100 --where a=90..,d=0")]
 pub(super) struct Export {
     /// A board or a table
     source: PathBuf,

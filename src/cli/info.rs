@@ -5,6 +5,10 @@ use crate::Result;
 
 /// Describe a table, finished or partial, without decoding it
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  chomptab solve 100 -o small.ctab
+  chomptab info small.ctab --json")]
 pub(super) struct Info {
     /// The table
     table: PathBuf,

@@ -6,11 +6,13 @@ mod claims;
 mod count;
 mod export;
 mod info;
+mod manual;
 mod oeis;
 mod openings;
 mod options;
 mod periods;
 mod plan;
+mod plot;
 mod process;
 mod progress;
 mod query;
@@ -29,12 +31,26 @@ use progress::tell;
 
 use crate::{Cluster, Error, Options, Output, Result};
 
+const WORDS: &str = "\
+Words:
+  position  The lengths of a bar's rows, longest first: 10,7,5,2. They are named a, b, c, d, ...
+            4x9 is 4 rows of 9, and 6^2,5^3 is two rows of 6 and three of 5.
+  P, N      The player to move loses a P-position, and wins an N-position.
+  bite      A move of Chomp, which takes a square and all below and to the right of it. (2,3) is
+            the square in row 2 and column 3. The poisoned square (1,1) is never bitten.
+  BOARD     Every position that fits inside some rows: 5x200, or a slice such as 3000,3000,60,60.
+            500 alone is 4x500.
+  SOURCE    A table file, or a board, which is then solved on the fly.
+  layer     All P-positions with one length a of the first row.
+  the paper Arnav Garg's on 4 x n Chomp, arXiv:2604.25952.
+
+Examples:
+  chomptab solve 500
+  chomptab query 4x9";
+
 /// Finds, stores and verifies the losing positions (P-positions) of Chomp and related games.
-///
-/// A BOARD is 500 (four rows), 5x200, or a slice such as 3000,3000,60,60. A SOURCE is a board,
-/// solved on the fly, or a table file.
 #[derive(Parser)]
-#[command(name = "chomptab", version)]
+#[command(name = "chomptab", version, after_help = WORDS)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -57,7 +73,10 @@ enum Command {
     Periods(periods::Periods),
     Analyze(analyze::Analyze),
     Claims(claims::Claims),
+    Plot(plot::Plot),
     Plan(plan::Plan),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 impl Command {
@@ -158,7 +177,10 @@ fn run(command: Command, common: &Common, cluster: Cluster) -> Result<bool> {
         Command::Periods(command) => command.run(session)?,
         Command::Analyze(command) => command.run(session)?,
         Command::Claims(command) => command.run(session)?,
+        Command::Plot(command) => command.run(session)?,
         Command::Plan(command) => command.run(session)?,
+        Command::Completions(command) => command.run(session)?,
+        Command::Man(command) => command.run(session)?,
     }
     Ok(true)
 }

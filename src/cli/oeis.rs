@@ -5,6 +5,12 @@ use crate::{Extent, Output, Result, Sequence, parse_number};
 
 /// Regenerate an OEIS sequence as a b-file, or list those known
 #[derive(clap::Args)]
+#[command(after_help = "\
+A b-file has an index and a term on each line.
+
+Examples:
+  chomptab oeis A395126 --terms 1000 -o b395126.txt
+  chomptab oeis A395126 --check b395126.txt")]
 pub(super) struct Oeis {
     /// Such as A395126
     id: Option<String>,

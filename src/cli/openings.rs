@@ -6,6 +6,13 @@ use crate::{Opening, Rectangles, Result, Source};
 
 /// Print every winning first move of each rectangle on the board, as CSV
 #[derive(clap::Args)]
+#[command(after_help = "\
+Columns: n is the rectangle's number of columns, or with --all its rows and columns are given; row
+and column are the square of a winning first bite, counted from the poisoned square (1,1).
+
+Examples:
+  chomptab openings 6x13
+  chomptab openings 10x10 --all")]
 pub(super) struct Openings {
     /// A board or a table of Chomp
     source: PathBuf,

@@ -9,6 +9,12 @@ use crate::{Result, Source};
 /// checked_to_b, over at least 32 terms, 4 whole repeats and a quarter of all the terms known.
 /// Anything else is `unsettled`.
 #[derive(clap::Args)]
+#[command(after_help = "\
+Columns: c, d are the lower rows; status is finite, periodic or unsettled; pattern is the values of
+a - b that repeat with that period, from start_b to checked_to_b; witness proves a finite one.
+
+Examples:
+  chomptab periods 1000,1000,10,10")]
 pub(super) struct Periods {
     /// A board or a table of Chomp, such as 3000,3000,60,60
     source: PathBuf,

@@ -5,6 +5,10 @@ use crate::{Result, Source};
 
 /// Estimate the positions, memory, table size and time of a job, without solving it
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  chomptab plan 6000
+  chomptab plan 20000 --ranks 16 --json")]
 pub(super) struct Plan {
     /// A board, or a table that names one
     board: PathBuf,

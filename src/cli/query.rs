@@ -3,10 +3,17 @@ use std::io::stdin;
 use std::path::PathBuf;
 
 use super::{Session, explain, note, tell};
-use crate::{Error, Evaluation, Output, Reply, Result, parse_number};
+use crate::{Error, Evaluation, Output, Reply, Result, Ruleset, parse_number};
 
 /// Say whether positions are P or N, with every winning move
 #[derive(clap::Args)]
+#[command(after_help = "\
+The player to move loses a P-position, and wins an N-position. 4x9 is 4 rows of 9. The bite (2,3)
+takes the square in row 2 and column 3, and all below and to the right of it.
+
+Examples:
+  chomptab query 10,7,5,2 4x9 --show
+  chomptab query --sum 4x5 3,2,2")]
 pub(super) struct Query {
     /// Such as 10,7,5,2 or 4x9 [default: a line each on standard input]
     #[arg(value_name = "POSITION")]
@@ -23,6 +30,9 @@ pub(super) struct Query {
     /// Play the positions side by side, a move being in any one of them
     #[arg(long, requires = "positions", conflicts_with = "remoteness")]
     sum: bool,
+    /// Draw the bar: x is the poisoned square, and * a winning bite
+    #[arg(long, conflicts_with = "json")]
+    show: bool,
     /// Print JSON Lines
     #[arg(long)]
     json: bool,
@@ -37,14 +47,16 @@ impl Query {
             grundy: self.grundy,
             remoteness: self.remoteness,
         };
+        let game = &how.game(&session.options)?;
         if self.sum {
-            let game = how.game(&session.options)?;
             let parsed = self.positions.iter().map(|text| game.parse_position(text));
             let positions = parsed.collect::<Result<Vec<_>>>()?;
             let sum = session.work(|options| crate::query_sum(&positions, &how, options))?;
-            return session
-                .print(if self.json { sum.to_json() } else { sum.to_string() })
-                .map(|()| true);
+            session.print(if self.json { sum.to_json() } else { sum.to_string() })?;
+            if self.show {
+                session.print(format_args!("\n{}", sum.draw(game)))?;
+            }
+            return Ok(true);
         }
         let mut all_well = true;
         let mut refuse = |out: &mut Output, place: &dyn Display, error: &Error| {
@@ -58,7 +70,7 @@ impl Query {
                 return crate::query_list(stdin(), "standard input", &how, options, |replies| {
                     for reply in replies {
                         match reply {
-                            Reply::Evaluation(evaluation) => self.print(out, &evaluation)?,
+                            Reply::Evaluation(evaluation) => self.print(out, game, &evaluation)?,
                             Reply::Refusal(place, error) => refuse(out, &place, &error)?,
                             Reply::Note(text) => note(text),
                         }
@@ -66,7 +78,6 @@ impl Query {
                     out.flush()
                 });
             }
-            let game = how.game(options)?;
             let parsed: Vec<_> =
                 self.positions.iter().map(|text| game.parse_position(text)).collect();
             self.note_bare_numbers();
@@ -75,7 +86,7 @@ impl Query {
             answers.reverse();
             for (number, parsed) in (1..).zip(parsed) {
                 match parsed.and_then(|_| answers.pop().expect("an answer to each")) {
-                    Ok(evaluation) => self.print(out, &evaluation)?,
+                    Ok(evaluation) => self.print(out, game, &evaluation)?,
                     Err(error) => refuse(out, &format_args!("argument {number}"), &error)?,
                 }
             }
@@ -84,7 +95,10 @@ impl Query {
         Ok(all_well)
     }
 
-    fn print(&self, out: &mut Output, evaluation: &Evaluation) -> Result<()> {
+    fn print(&self, out: &mut Output, game: &Ruleset, evaluation: &Evaluation) -> Result<()> {
+        if self.show {
+            return out.line(format_args!("{evaluation}\n{}\n", evaluation.draw(game)));
+        }
         if self.json { out.line(evaluation.to_json()) } else { out.line(evaluation) }
     }
 

@@ -6,6 +6,10 @@ use crate::Result;
 
 /// Solve a board into a table file
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  chomptab solve 500
+  chomptab solve 2x1000 --game wythoff:2 -o wythoff.ctab")]
 pub(super) struct Solve {
     /// 500 (four rows), 5x200, or a slice such as 3000,3000,60,60
     board: String,

@@ -5,6 +5,13 @@ use crate::{Output, RectangleValue, Result, Source};
 
 /// Write the Grundy value of every position, as CSV or Parquet
 #[derive(clap::Args)]
+#[command(after_help = "\
+Columns: a, b, c, d are the lengths of the rows; grundy is the least number that is the value of no
+move, and 0 for a P-position. With --rectangles, rows and columns are a rectangle's size.
+
+Examples:
+  chomptab values 3x10 --remoteness
+  chomptab values 8x8 --rectangles")]
 pub(super) struct Values {
     /// A board, or a table that names one
     board: PathBuf,

@@ -5,6 +5,10 @@ use crate::Result;
 
 /// Prove a table, or anyone's CSV or Parquet file, right or wrong from the rules
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  chomptab export 60 -o list.csv
+  chomptab verify list.csv --board 4x60")]
 pub(super) struct Verify {
     /// A table; CSV, JSON or Parquet, compressed or not; a Parquet folder; - for standard input
     file: PathBuf,

@@ -70,6 +70,16 @@ impl Filter {
         Board::of_any_shape(&bounds.collect::<Vec<_>>()).unwrap_or_else(|_| board.clipped(1))
     }
 
+    /// The lengths that each row of `board` has in the positions which pass.
+    #[cfg(feature = "report")]
+    pub fn ranges_on(&self, board: &Board) -> Vec<RangeInclusive<u64>> {
+        let rows = board.rows();
+        let least = |row: usize| self.ranges[row..rows].iter().map(|range| *range.start()).max();
+        let narrow = self.narrow(board);
+        let most = |row: usize| narrow.bounds()[row].min(*self.ranges[0].end());
+        (0..rows).map(|row| least(row).unwrap_or(0)..=most(row)).collect()
+    }
+
     pub fn is_everything(&self) -> bool {
         self.ranges.iter().all(|range| *range == ANY)
     }

@@ -10,6 +10,7 @@ pub(crate) fn parse_tuple(text: &str) -> Result<Vec<u64>> {
         let peeled = inner.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
         inner = peeled.map_or(inner, str::trim);
     }
+    let inner = inner.trim_end_matches([',', ';']);
     let mut lengths = Vec::new();
     if let Some((rows, length)) = inner.split_once(['x', 'X', '×'])
         && let Ok(rows) = parse_number(rows)
@@ -17,7 +18,7 @@ pub(crate) fn parse_tuple(text: &str) -> Result<Vec<u64>> {
         repeat(&mut lengths, parse_number(length)?, rows)?;
         return Ok(lengths);
     }
-    for field in inner.trim_end_matches([',', ';']).split([',', ';']) {
+    for field in inner.split([',', ';']) {
         let terms = terms(field);
         if terms.is_empty() || field.trim_end().ends_with('+') {
             invalid!("a number is missing in {}", quote(text));

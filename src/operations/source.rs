@@ -49,6 +49,15 @@ impl Source {
         Ok(open_table(name, options)?.into())
     }
 
+    /// A table that is open already.
+    ///
+    /// # Errors
+    /// If it is of another game than the options'.
+    pub fn of_table(table: Arc<Table>, options: &Options) -> Result<Self> {
+        options.expect_game(table.game(), &printable(table.path()))?;
+        Ok(table.into())
+    }
+
     /// The game.
     pub fn game(&self) -> &Ruleset {
         &self.game

@@ -82,6 +82,11 @@ pub fn values_file(
     out.finish()
 }
 
+/// Refuses what [`each_value`] would, and solves nothing.
+pub(super) fn check(source: &Source, what: &Values, options: &Options) -> Result<()> {
+    Job::new(source, what, options).map(drop)
+}
+
 struct Job<'a> {
     source: &'a Source,
     what: &'a Values,

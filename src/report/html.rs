@@ -5,7 +5,7 @@ use crate::model::grouped;
 
 const STYLE: &str = include_str!("style.css");
 
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     text.replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")
@@ -23,6 +23,7 @@ pub(super) fn page(report: &Report) -> String {
         report.notes.iter().map(|note| format!("<p class=note>{}</p>\n", escape(note))).collect();
     let verdict = |(topic, verdict, summary): (&Topic, &str, String)| {
         let key = topic.key;
+        let verdict = standing(topic, verdict);
         let class = verdict.replace(' ', "-");
         format!(
             "<tr><th><a href=\"#{key}\">{}</a><td><span class=\"verdict {class}\">{verdict}</span><td>{}\n",
@@ -32,6 +33,7 @@ pub(super) fn page(report: &Report) -> String {
     };
     let verdicts: String = report.verdicts().map(verdict).collect();
     let sections = report.sections.iter().zip(report.verdicts()).map(|((topic, section), (_, verdict, summary))| {
+        let verdict = standing(topic, verdict);
         format!(
             "<h2 id={}>{}</h2>\n<p><b>The paper.</b> {}\n<p><b>This board: {verdict}.</b> {}\n{}",
             topic.key,
@@ -46,30 +48,47 @@ pub(super) fn page(report: &Report) -> String {
          <title>{title}</title>\n<style>\n{STYLE}</style>\n<h1>{title}</h1>\n\
          <p>The conjectures of Arnav Garg's paper on 4 × n Chomp (arXiv:2604.25952), recomputed on {} P-positions. \
          A position is its row lengths a ≥ b ≥ c ≥ d, and a layer is all P-positions with one a. \
-         Each verdict follows from the rule given with it, and is an observation on this board, not a proof.\n{notes}\
+         Each verdict follows from the tests listed with it. Unless it says “theorem”, it is an observation on this board, not a proof.\n\
+         <p class=note>To make this report again: <code>{}</code><br>The digest of the positions, as <code>chomptab info</code> prints it for a table: <code>{}</code>\n{notes}\
          <h2>Verdicts</h2>\n<table class=verdicts>\n{verdicts}</table>\n{}\
          <footer>Made by chomptab {}. Every number is also in results.json, or in the CSV file named under its figure.</footer>\n</html>\n",
         grouped(report.positions),
+        escape(&report.command),
+        report.digest,
         sections.collect::<String>(),
         env!("CARGO_PKG_VERSION"),
     )
 }
 
+fn standing<'a>(topic: &Topic, verdict: &'a str) -> &'a str {
+    if topic.is_theorem && verdict == "supported" { "theorem" } else { verdict }
+}
+
 fn evidence(topic: &Topic, section: &Section) -> String {
     let row = |finding: &super::Finding| {
-        format!("<tr><td>{}\n", finding.0.each_ref().map(|cell| escape(cell)).join("<td>"))
+        format!("<tr><td>{}</tr>\n", finding.0.each_ref().map(|cell| escape(cell)).join("<td>"))
     };
-    let figure = |figure| {
+    let test = |&(test, has_passed): &(&str, bool)| {
+        let mark = if has_passed { "passed" } else { "failed" };
+        format!("<li><span class=\"verdict {mark}\">{mark}</span> {}\n", escape(test))
+    };
+    // Scaled down to a phone, the wide drawing's text would be too small to read.
+    let figure = |figure: &super::Figure| {
         format!(
-            "<figure>{}<figcaption>{1}.svg, {1}.csv</figcaption></figure>\n",
-            svg::draw(figure),
+            "<figure><div class=wide>{}</div><div class=narrow><p>{}</p>{}</div>\
+             <figcaption>{3}.svg, {3}.csv</figcaption></figure>\n",
+            svg::draw(figure, false),
+            escape(figure.title),
+            svg::draw(figure, true),
             figure.name
         )
     };
     format!(
-        "<table class=findings>\n<tr><th>Quantity<th>The paper<th>This board<th>Control or detail\n{}</table>\n<p class=rule><b>Rule.</b> {}\n{}",
-        section.findings.iter().map(row).collect::<String>(),
+        "<ul class=tests>\n{}</ul>\n<p class=rule><b>Rule.</b> {}\n<table class=findings>\n\
+         <thead><tr><th>Quantity<th>The paper<th>This board<th>Control or detail</thead>\n{}</table>\n{}",
+        section.tests.iter().map(test).collect::<String>(),
         escape(topic.rule),
+        section.findings.iter().map(row).collect::<String>(),
         section.figures.iter().map(figure).collect::<String>()
     )
 }

@@ -1,10 +1,14 @@
-//! An analysis as files: `results.json`, each figure as SVG and CSV, and `report.html`.
+//! An analysis as files: `results.json`, each figure as SVG and CSV, and `report.html`. And plots.
 
+mod colour;
 mod figure;
 mod html;
+mod plot;
 mod svg;
 
 pub(crate) use figure::{Figure, Panel, Raster};
+pub use plot::Picture;
+pub(crate) use plot::{Grid, Labels};
 use serde_json::{Value, json};
 
 use crate::model::Board;
@@ -13,6 +17,9 @@ pub(crate) struct Report {
     pub game: String,
     pub board: Board,
     pub positions: u64,
+    /// That of the board's table, and the command that makes this report again.
+    pub digest: String,
+    pub command: String,
     /// About the source. These may hold users' text.
     pub notes: Vec<String>,
     /// A section for each topic, or why it is left out.
@@ -27,12 +34,15 @@ pub(crate) struct Topic {
     pub claim: &'static str,
     /// How the verdict is reached.
     pub rule: &'static str,
+    /// Whether the claim is proved, so that the tests only check the data.
+    pub is_theorem: bool,
     /// The names of its figures.
     pub figures: &'static [&'static str],
 }
 
 pub(crate) struct Section {
-    pub verdict: Verdict,
+    /// What the verdict rests on, and whether each has passed.
+    pub tests: Vec<(&'static str, bool)>,
     pub summary: String,
     pub findings: Vec<Finding>,
     pub figures: Vec<Figure>,
@@ -53,27 +63,12 @@ impl Finding {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Verdict {
-    Supported,
-    InPart,
-    NotSupported,
-}
-
-impl Verdict {
-    pub fn of(tests: &[bool]) -> Self {
-        match (tests.contains(&true), tests.contains(&false)) {
-            (true, false) => Self::Supported,
-            (true, true) => Self::InPart,
-            (false, _) => Self::NotSupported,
-        }
-    }
-
-    fn words(self) -> &'static str {
-        match self {
-            Self::Supported => "supported",
-            Self::InPart => "supported in part",
-            Self::NotSupported => "not supported",
+impl Section {
+    fn verdict(&self) -> &'static str {
+        match self.tests.iter().filter(|(_, has_passed)| *has_passed).count() {
+            0 => "not supported",
+            passed if passed < self.tests.len() => "supported in part",
+            _ => "supported",
         }
     }
 }
@@ -105,7 +100,7 @@ impl Report {
             .flat_map(|section| &section.figures);
         let files = figures.flat_map(|figure| {
             [
-                (format!("{}.svg", figure.name), svg::draw(figure)),
+                (format!("{}.svg", figure.name), svg::draw(figure, false)),
                 (format!("{}.csv", figure.name), figure.csv()),
             ]
         });
@@ -119,17 +114,21 @@ impl Report {
 
     /// A topic that is left out is null, and `left_out` says why.
     pub fn results(&self) -> Value {
-        let mut results = json!({"game": self.game, "board": self.board.bounds(), "positions": self.positions, "notes": self.notes, "left_out": {}});
+        let mut results = json!({"game": self.game, "board": self.board.bounds(), "positions": self.positions, "digest": self.digest, "command": self.command, "notes": self.notes, "left_out": {}});
         for (topic, section) in &self.sections {
             match section {
                 Ok(section) => {
                     results[topic.key] = section.results.clone();
-                    results[topic.key]["verdict"] = section.verdict.words().into();
+                    results[topic.key]["verdict"] = section.verdict().into();
                     results[topic.key]["rule"] = topic.rule.into();
+                    results[topic.key]["theorem"] = topic.is_theorem.into();
+                    let test =
+                        |&(test, passed): &(_, bool)| json!({"test": test, "passed": passed});
+                    results[topic.key]["tests"] = section.tests.iter().map(test).collect();
                 }
                 Err(why) => {
-                    (results[topic.key], results["left_out"][topic.key]) =
-                        (Value::Null, why.as_str().into())
+                    results[topic.key] = Value::Null;
+                    results["left_out"][topic.key] = why.as_str().into();
                 }
             }
         }
@@ -139,7 +138,7 @@ impl Report {
     /// The title, verdict and summary of each topic.
     pub fn verdicts(&self) -> impl Iterator<Item = (&Topic, &'static str, String)> {
         self.sections.iter().map(|(topic, section)| match section {
-            Ok(section) => (topic, section.verdict.words(), section.summary.clone()),
+            Ok(section) => (topic, section.verdict(), section.summary.clone()),
             Err(why) => (topic, "left out", format!("Left out because {why}.")),
         })
     }

@@ -8,44 +8,56 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::colour::{SHADES, hex, shade, shade_of};
 use super::figure::{Figure, Panel, Raster};
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
-const WIDTH: u32 = 900;
+const WIDE: u32 = 900;
+const NARROW: u32 = 400;
 const TITLE: u32 = 36;
 const LEGEND: u32 = 28;
 const FONT: &str = "sans-serif";
 
 /// Told apart with any colour vision (Okabe and Ito).
 const COLOURS: [RGBColor; 3] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(60, 60, 60)];
-const SHADES: usize = 32;
 
-pub(super) fn draw(figure: &Figure) -> String {
+/// A narrow drawing has no title, and everything in one column.
+pub(super) fn draw(figure: &Figure, is_narrow: bool) -> String {
     let count = figure.panels.len().max(1);
+    let rasters = || figure.panels.iter().filter_map(|panel| panel.raster.as_ref());
     // Rasters stand side by side, and curves one above another.
-    let (grid, height) = match figure.panels.iter().any(|panel| panel.raster.is_some()) {
-        true => ((1, count), WIDTH / count.max(2) as u32 + 50),
-        false if count == 1 => ((1, 1), 420),
-        false => ((count, 1), [330, 240][usize::from(count > 2)] * count as u32),
+    let (grid, height) = match rasters().next() {
+        Some(_) if is_narrow => ((count, 1), 380 * count as u32),
+        Some(_) => ((1, count), WIDE / count.max(2) as u32 + 50),
+        None if count == 1 => ((1, 1), 420),
+        None => ((count, 1), [330, 240][usize::from(count > 2)] * count as u32),
     };
+    let values = || rasters().flat_map(Raster::cells).map(|(_, _, value)| value);
+    let least = values().reduce(f64::min).unwrap_or(0.0);
+    let scale = least..values().fold(least, f64::max);
+    let lines = figure.panels.first().map_or(0, |panel| match &panel.raster {
+        Some(_) => 3,
+        None => panel.series.iter().filter(|series| !series.label.is_empty()).count() as u32,
+    });
+    let (width, title, legend) =
+        if is_narrow { (NARROW, 0, LEGEND * lines) } else { (WIDE, TITLE, LEGEND) };
     let mut svg = String::new();
     let mut paths = String::new();
     let mut draw = || {
-        let root =
-            SVGBackend::with_string(&mut svg, (WIDTH, TITLE + LEGEND + height)).into_drawing_area();
+        let root = SVGBackend::with_string(&mut svg, (width, title + legend + height));
+        let root = root.into_drawing_area();
         root.fill(&WHITE)?;
-        root.draw(&Text::new(figure.title, (16, 12), (FONT, 21)))?;
-        let (legend, body) = root.margin(TITLE, 0, 0, 0).split_vertically(LEGEND);
-        let rasters = figure.panels.iter().filter_map(|panel| panel.raster.as_ref());
-        let most =
-            rasters.flat_map(Raster::cells).fold(f64::MIN_POSITIVE, |most, cell| cell.2.max(most));
+        if !is_narrow {
+            root.draw(&Text::new(figure.title, (16, 12), (FONT, 21)))?;
+        }
+        let (legend, body) = root.margin(title, 0, 0, 0).split_vertically(legend);
         if let Some(panel) = figure.panels.first() {
-            draw_legend(&legend, panel, most)?;
+            draw_legend(&legend, panel, &scale, is_narrow)?;
         }
         for (area, panel) in body.split_evenly(grid).iter().zip(&figure.panels) {
-            draw_panel(area, panel, figure, most, &mut paths)?;
+            draw_panel(area, panel, figure, &scale, &mut paths)?;
         }
         root.present()
     };
@@ -56,35 +68,38 @@ pub(super) fn draw(figure: &Figure) -> String {
     svg
 }
 
-fn draw_legend(area: &Area<'_>, panel: &Panel, most: f64) -> Drawn {
-    let text = |text: &str, x: i32| {
+fn draw_legend(area: &Area<'_>, panel: &Panel, scale: &Range<f64>, is_narrow: bool) -> Drawn {
+    let text = |text: &str, (x, y): (i32, i32)| {
         let style = TextStyle::from((FONT, 17)).pos(Pos::new(HPos::Left, VPos::Center));
-        area.draw(&Text::new(text, (x, 14), style))
-            .map(|()| x + 8 * text.chars().count() as i32 + 12)
+        let end = x + 8 * text.chars().count() as i32 + 8;
+        area.draw(&Text::new(text, (x, y), style)).map(|()| (end, y))
     };
-    let mut x = 16;
+    let next = |(x, y): (i32, i32)| if is_narrow { (16, y + LEGEND as i32) } else { (x + 16, y) };
+    let mut pen = (16, 14);
     if let Some(raster) = &panel.raster {
-        x = text("0", x)? - 4;
-        for shade in 0..SHADES {
-            area.draw(&Rectangle::new([(x, 7), (x + 6, 21)], colour_of(shade).filled()))?;
+        area.draw(&Rectangle::new([(16, 7), (30, 21)], BLACK))?;
+        pen = next(text("no P-position", (36, 14))?);
+        let number = |value: f64| tick(&if scale.end > 10.0 { value.round() } else { value });
+        let (mut x, y) = text(&number(scale.start), pen)?;
+        for [red, green, blue] in (0..SHADES).map(shade) {
+            area.draw(&Rectangle::new(
+                [(x, y - 7), (x + 6, y + 7)],
+                RGBColor(red, green, blue).filled(),
+            ))?;
             x += 6;
         }
-        let most = tick(&if most > 10.0 { most.round() } else { most });
-        text(
-            &format!("{most} (colour: {}, over cells of {1} × {1})", raster.label, raster.side),
-            x + 8,
-        )?;
+        pen = next(text(&number(scale.end), (x + 8, y))?);
+        text(&format!("{}, over cells of {1} × {1}", raster.label, raster.side), pen)?;
     }
     for (series, colour) in
         panel.series.iter().zip(COLOURS).filter(|(series, _)| !series.label.is_empty())
     {
+        let (x, y) = pen;
         match series.is_line {
-            true => {
-                area.draw(&PathElement::new([(x, 14), (x + 22, 14)], colour.stroke_width(2)))?
-            }
-            false => area.draw(&Circle::new((x + 16, 14), 3, colour.filled()))?,
+            true => area.draw(&PathElement::new([(x, y), (x + 22, y)], colour.stroke_width(2)))?,
+            false => area.draw(&Circle::new((x + 16, y), 3, colour.filled()))?,
         }
-        x = text(&series.label, x + 28)? + 12;
+        pen = next(text(&series.label, (x + 28, y))?);
     }
     Ok(())
 }
@@ -93,7 +108,7 @@ fn draw_panel(
     area: &Area<'_>,
     panel: &Panel,
     figure: &Figure,
-    most: f64,
+    colours: &Range<f64>,
     paths: &mut String,
 ) -> Drawn {
     let (xs, ys) = ranges(panel, figure);
@@ -106,7 +121,7 @@ fn draw_panel(
     let mut chart = builder.build_cartesian_2d(xs, ys.clone())?;
     chart
         .configure_mesh()
-        .x_labels(if panel.raster.is_some() { 5 } else { 12 })
+        .x_labels(if area.dim_in_pixel().0 < WIDE { 5 } else { 12 })
         .y_labels(7)
         .max_light_lines(0)
         .bold_line_style(BLACK.mix(0.08))
@@ -142,7 +157,7 @@ fn draw_panel(
             _ = write!(
                 paths,
                 r#"<path stroke="{}" stroke-width="{size}" stroke-linecap="round" d="{d}"/>"#,
-                hex(colour)
+                hex([colour.0, colour.1, colour.2])
             );
         }
     }
@@ -159,25 +174,27 @@ fn draw_panel(
             r#"<g shape-rendering="crispEdges" transform="matrix({across:.4} 0 0 {up:.4} {} {})">"#,
             origin.0, origin.1
         );
-        draw_raster(raster, most, paths);
+        draw_raster(raster, colours, paths);
         paths.push_str("</g>");
     }
     Ok(())
 }
 
 /// A path for each shade, in which a run of cells is one stroke, one cell thick.
-fn draw_raster(raster: &Raster, most: f64, paths: &mut String) {
+fn draw_raster(raster: &Raster, colours: &Range<f64>, paths: &mut String) {
     let cells: Vec<_> = raster
         .cells()
-        .map(|(x, y, value)| (x, y, (value / most * (SHADES - 1) as f64).round() as usize))
+        .map(|(x, y, value)| {
+            (x, y, shade_of((value - colours.start) / (colours.end - colours.start)))
+        })
         .collect();
     let mut strokes = vec![String::new(); SHADES];
     for run in cells.chunk_by(|left, right| (left.0 + 1, left.1, left.2) == *right) {
         let (x, y, shade) = run[0];
         _ = write!(strokes[shade], "M{x} {y}.5h{}", run.len());
     }
-    for (shade, d) in strokes.iter().enumerate().filter(|(_, d)| !d.is_empty()) {
-        _ = write!(paths, r#"<path stroke="{}" d="{d}"/>"#, hex(colour_of(shade)));
+    for (level, d) in strokes.iter().enumerate().filter(|(_, d)| !d.is_empty()) {
+        _ = write!(paths, r#"<path stroke="{}" d="{d}"/>"#, hex(shade(level)));
     }
 }
 
@@ -208,18 +225,4 @@ fn tick(value: &f64) -> String {
         _ => (*value, ""),
     };
     format!("{}{unit}", (scaled * 1e3).round() / 1e3 + 0.0)
-}
-
-/// From pale yellow through green to dark blue, ever darker.
-fn colour_of(shade: usize) -> RGBColor {
-    const STOPS: [[f64; 3]; 4] =
-        [[245.0, 220.0, 70.0], [80.0, 185.0, 120.0], [40.0, 115.0, 145.0], [55.0, 15.0, 90.0]];
-    let place = shade as f64 / SHADES as f64 * 3.0;
-    let [from, to] = [STOPS[place as usize], STOPS[place as usize + 1]];
-    let [red, green, blue] = [0, 1, 2].map(|i| (from[i] + (to[i] - from[i]) * place.fract()) as u8);
-    RGBColor(red, green, blue)
-}
-
-fn hex(RGBColor(red, green, blue): RGBColor) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
 }

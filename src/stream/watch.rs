@@ -47,6 +47,11 @@ impl Watch {
         self.0.is_cancelled.store(true, Relaxed);
     }
 
+    /// Whether [`Watch::cancel`] has been called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled.load(Relaxed)
+    }
+
     /// Asks a run that has a checkpoint to save it soon, and end with [`Error::Suspended`]. It is
     /// safe to call in a signal handler.
     pub fn suspend(&self) {
@@ -87,7 +92,7 @@ impl Watch {
 
 impl Monitor for Watch {
     fn check(&self) -> Result<()> {
-        if self.0.is_cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     fn advance(&self, done: f64, positions: u64) {

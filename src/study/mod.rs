@@ -3,6 +3,8 @@
 pub(crate) mod census;
 pub(crate) mod claims;
 mod histogram;
+#[cfg(feature = "report")]
+pub(crate) mod instant_winners;
 pub(crate) mod oeis;
 pub(crate) mod openings;
 #[cfg(feature = "report")]

@@ -78,6 +78,25 @@ impl Table {
         Cursor::new(self).contains(self.pack(rows)?)
     }
 
+    /// The same for many positions, with each block decoded at most once.
+    ///
+    /// # Errors
+    /// As for [`Table::contains`].
+    pub fn contains_each<'a>(
+        &self,
+        positions: impl IntoIterator<Item = &'a [u64]>,
+    ) -> Result<Vec<bool>> {
+        let pack = |(index, rows): (usize, _)| Ok((self.pack(rows)?, index));
+        let mut packed: Vec<_> = (0..).zip(positions).map(pack).collect::<Result<_>>()?;
+        packed.sort_unstable();
+        let mut found = vec![false; packed.len()];
+        let mut cursor = Cursor::new(self);
+        for (position, index) in packed {
+            found[index] = cursor.contains(position)?;
+        }
+        Ok(found)
+    }
+
     pub(crate) fn pack(&self, rows: &[u64]) -> Result<Position> {
         match self.board.pack(rows) {
             Some(position) if self.layer_of(position.0) >= self.first_layer() => Ok(position),
@@ -93,6 +112,7 @@ impl Table {
         &self.path
     }
 
+    #[cfg(feature = "report")]
     pub(crate) fn named_board(&self) -> &Board {
         &self.named
     }
@@ -105,7 +125,8 @@ impl Table {
         self.index.len() as u64
     }
 
-    pub(crate) fn is_complete(&self) -> bool {
+    /// Whether it is finished. A partial table has no [`Table::digest`] to speak of.
+    pub fn is_complete(&self) -> bool {
         self.digest.is_some()
     }
 

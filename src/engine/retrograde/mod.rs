@@ -169,21 +169,20 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
         let mut oldest = 0;
         for start in (0..=most).step_by(window) {
             let levels = (start..=most).take(window).map(|cells| self.ranks.level(cells));
-            let mut sheets =
-                Sheet::cut(&mut scratch, &self.ranks, levels.collect(), self.first_layer);
+            let sheets = Sheet::cut(&mut scratch, &self.ranks, levels.collect(), self.first_layer);
             let is_spent = |shard: &&Shard<K>| shard.0.iter().all(|piece| piece.reach < start);
             oldest += self.shards[oldest..].iter().take_while(is_spent).count();
-            striker.strike(&self.pieces(oldest), &mut sheets)?;
+            striker.strike(&self.pieces(oldest), &sheets, &mut scratch)?;
             for next in 1..=sheets.len() {
                 let sheet = &sheets[next - 1];
                 let cells = sheet.level.cells;
                 let mut keys = known.next().unwrap_or_default();
-                self.harvest(sheet, &mut keys, monitor)?;
+                self.harvest(sheet, &scratch, &mut keys, monitor)?;
                 decided += self.ranks.shorter_than(&sheet.level, u64::MAX);
                 monitor.advance(decided as f64 / all, keys.len() as u64);
                 self.shards.push(self.shard(&keys, cells));
                 if !keys.is_empty() {
-                    striker.strike(&self.pieces(cells as usize), &mut sheets[next..])?;
+                    striker.strike(&self.pieces(cells as usize), &sheets[next..], &mut scratch)?;
                 }
             }
         }
@@ -213,9 +212,18 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
     }
 
     /// Appends the P-positions of a sheet to `keys`, in ascending order.
-    fn harvest(&self, sheet: &Sheet<'_>, keys: &mut Vec<K>, monitor: &dyn Monitor) -> Result<()> {
+    fn harvest(
+        &self,
+        sheet: &Sheet,
+        scratch: &[u64],
+        keys: &mut Vec<K>,
+        monitor: &dyn Monitor,
+    ) -> Result<()> {
         let words = if G::HAS_PREDECESSORS { 1024 } else { 4 };
-        let pieces = sheet.struck.par_chunks(words).enumerate().filter(|_| monitor.check().is_ok());
+        let pieces = scratch[sheet.words.clone()]
+            .par_chunks(words)
+            .enumerate()
+            .filter(|_| monitor.check().is_ok());
         keys.par_extend(pieces.flat_map_iter(|(piece, struck)| {
             let mut found = Vec::<K>::new();
             let mut room = NO_ROWS;

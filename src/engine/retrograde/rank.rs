@@ -1,6 +1,8 @@
 //! Numbers the positions of one cell count 0, 1, 2, ... in lexicographic order, so that a bitmap
 //! of them has no gaps.
 
+use std::ops::Range;
+
 use crate::model::{MAX_ROWS, NO_ROWS, Rows};
 
 /// The ways to finish a position from some row down with a given number of cells.
@@ -24,7 +26,7 @@ pub(in crate::engine) struct Ranks {
     /// By row and then by cells, for the rows between the first and the last two. The first
     /// row's are made for one cell count at a time, and the last two rows need no table.
     ways: [Box<[Ways]>; MAX_ROWS],
-    /// A shortcut for four rows, by c + d and then by b: what the rows below the first add to a
+    /// A shortcut for four rows, by b and then by c + d: what the rows below the first add to a
     /// rank, less c.
     middle: Box<[u32]>,
 }
@@ -34,6 +36,13 @@ pub(in crate::engine) struct Level {
     pub cells: u64,
     /// Empty unless there are three rows or more.
     first_row: Ways,
+}
+
+impl Level {
+    /// The lengths that the first row has, if there are three rows or more.
+    pub fn layers(&self) -> Range<u64> {
+        self.first_row.shortest..self.first_row.shortest + self.first_row.shorter.len() as u64
+    }
 }
 
 impl Ranks {
@@ -50,11 +59,11 @@ impl Ranks {
             ranks.ways[row] = (0..=most).map(|cells| ranks.tabulate(row, cells)).collect();
         }
         if let [_, b, c, d] = *bounds {
-            let entry = |(below, b): (u64, u64)| {
+            let entry = |(b, below): (u64, u64)| {
                 (ranks.count(1, below + b, b) as u32).wrapping_sub(shortest_of_two(below, d) as u32)
             };
             ranks.middle =
-                (0..=c + d).flat_map(|below| (0..=b).map(move |b| (below, b))).map(entry).collect();
+                (0..=b).flat_map(|b| (0..=c + d).map(move |below| (b, below))).map(entry).collect();
         }
         ranks
     }
@@ -83,20 +92,20 @@ impl Ranks {
         }
     }
 
+    /// What the rows below the first add to a position's rank, in any level. With fewer than three
+    /// rows it is the whole rank.
     #[inline(always)]
-    pub fn rank(&self, level: &Level, rows: &[u64]) -> usize {
-        if let [a, b, c, d] = *rows {
-            let lower =
-                self.middle[((c + d) * (self.bounds[1] + 1) + b) as usize].wrapping_add(c as u32);
-            return level.first_row.shorter[(a - level.first_row.shortest) as usize]
-                + lower as usize;
+    pub fn lower_rank(&self, rows: &[u64]) -> usize {
+        if let [_, b, c, d] = *rows {
+            let width = self.bounds[2] + self.bounds[3] + 1;
+            return self.middle[(b * width + c + d) as usize].wrapping_add(c as u32) as usize;
         }
         let [.., c, d] = *rows else { return 0 };
         let mut cells = c + d;
         let mut rank = (c - shortest_of_two(cells, self.bounds[rows.len() - 1])) as usize;
-        for row in (0..rows.len() - 2).rev() {
+        for row in (1..rows.len() - 2).rev() {
             cells += rows[row];
-            let ways = self.ways(level, row, cells);
+            let ways = &self.ways[row][cells as usize];
             rank += ways.shorter[(rows[row] - ways.shortest) as usize];
         }
         rank
@@ -168,7 +177,8 @@ mod tests {
                     let rank = &mut seen[level.cells as usize];
                     let mut unranked = vec![0; rows.len()];
                     ranks.unrank(&level, *rank, &mut unranked);
-                    assert_eq!((ranks.rank(&level, rows), &unranked[..]), (*rank, rows));
+                    let before = if rows.len() > 2 { ranks.shorter_than(&level, a) } else { 0 };
+                    assert_eq!((before + ranks.lower_rank(rows), &unranked[..]), (*rank, rows));
                     *rank += 1;
                 });
             }

@@ -1,5 +1,9 @@
 //! Scratch bitmaps for some consecutive cell counts, with a bit set for each position known not
 //! to be P.
+//!
+//! What does not pay: queueing the strikes, so that their misses of the cache overlap.
+
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -9,16 +13,17 @@ use crate::model::{Game, NO_ROWS, Result, Wanted};
 use crate::stream::Monitor;
 
 /// The positions of one cell count.
-pub(super) struct Sheet<'a> {
+pub(super) struct Sheet {
     pub level: Level,
-    pub struck: &'a mut [u64],
+    /// Where its bitmap is in the scratch.
+    pub words: Range<usize>,
 }
 
-impl<'a> Sheet<'a> {
+impl Sheet {
     /// A sheet for each level, on which all is struck but the positions from `first_layer` on.
     /// They share `scratch`, which gives memory back once the levels start to shrink.
     pub fn cut(
-        scratch: &'a mut Vec<u64>,
+        scratch: &mut Vec<u64>,
         ranks: &Ranks,
         levels: Vec<Level>,
         first_layer: u64,
@@ -31,15 +36,17 @@ impl<'a> Sheet<'a> {
         if needed < before {
             scratch.shrink_to_fit();
         }
-        let mut rest = &mut scratch[..];
+        let mut end = 0;
         let sheet = |level: Level| {
-            let struck = rest.split_off_mut(..words(&level)).expect("room for every level");
+            let words = end..end + words(&level);
+            end = words.end;
+            let struck = &mut scratch[words.clone()];
             let [skipped, size] = [first_layer, u64::MAX].map(|a| ranks.shorter_than(&level, a));
             struck[..skipped / 64].fill(!0);
             for rank in (skipped / 64 * 64..skipped).chain(size..64 * struck.len()) {
                 struck[rank / 64] |= 1 << (rank % 64);
             }
-            Self { level, struck }
+            Self { level, words }
         };
         levels.into_iter().map(sheet).collect()
     }
@@ -59,7 +66,8 @@ impl<G: Game> Striker<'_, G> {
     pub fn strike<K: Key>(
         &self,
         pieces: &[(u64, &Piece<K>)],
-        sheets: &mut [Sheet<'_>],
+        sheets: &[Sheet],
+        scratch: &mut [u64],
     ) -> Result<()> {
         if !G::HAS_PREDECESSORS {
             return Ok(());
@@ -71,29 +79,65 @@ impl<G: Game> Striker<'_, G> {
             _ => strike::<0, G, K>,
         };
         let stripe = sheets.len().div_ceil(rayon::current_num_threads()).max(1);
-        sheets.par_chunks_mut(stripe).try_for_each(|sheets| {
+        let mut rest = &mut scratch[sheets.first().map_or(0, |first| first.words.start)..];
+        let with_bitmaps = |sheets: &[Sheet]| {
+            let words = sheets[sheets.len() - 1].words.end - sheets[0].words.start;
+            rest.split_off_mut(..words).expect("room for every sheet")
+        };
+        let bitmaps: Vec<_> = sheets.chunks(stripe).map(with_bitmaps).collect();
+        sheets.par_chunks(stripe).zip(bitmaps).try_for_each(|(sheets, struck)| {
+            let stripe = Stripe::new(self.ranks, sheets);
             for pieces in pieces.chunks(64) {
                 self.monitor.check()?;
-                strike(self, self.ranks, pieces, sheets);
+                strike(self, self.ranks, pieces, &stripe, &stripe.starts, struck);
             }
             Ok(())
         })
     }
 }
 
-/// `ROWS` is the number of rows, or 0 to take it from the board.
+/// The sheets that one thread strikes.
+struct Stripe {
+    first_cells: u64,
+    sheets: u64,
+    first_a: u64,
+    /// By a and then by sheet, the bit at which those positions start. With fewer than three rows
+    /// there is one for each sheet.
+    starts: Vec<usize>,
+}
+
+impl Stripe {
+    fn new(ranks: &Ranks, sheets: &[Sheet]) -> Self {
+        let [first, last] = [&sheets[0], &sheets[sheets.len() - 1]];
+        let layers =
+            if ranks.rows > 2 { first.level.layers().start..last.level.layers().end } else { 0..1 };
+        let start = |a, sheet: &Sheet| {
+            64 * (sheet.words.start - first.words.start) + ranks.shorter_than(&sheet.level, a)
+        };
+        Self {
+            first_cells: first.level.cells,
+            sheets: sheets.len() as u64,
+            first_a: layers.start,
+            starts: layers.flat_map(|a| sheets.iter().map(move |sheet| start(a, sheet))).collect(),
+        }
+    }
+}
+
+/// `ROWS` is the number of rows, or 0 to take it from the board. As arguments of their own, `ranks`
+/// and `starts` are known not to change with the bitmaps.
 #[inline(never)]
 fn strike<const ROWS: usize, G: Game, K: Key>(
     striker: &Striker<'_, G>,
     ranks: &Ranks,
     pieces: &[(u64, &Piece<K>)],
-    sheets: &mut [Sheet<'_>],
+    &Stripe { first_cells, sheets, first_a, .. }: &Stripe,
+    starts: &[usize],
+    struck: &mut [u64],
 ) {
     let rows = if ROWS == 0 { ranks.rows } else { ROWS };
-    let first = sheets[0].level.cells;
     let mut room = NO_ROWS;
-    for &(cells, piece) in pieces.iter().filter(|(_, piece)| piece.reach >= first) {
-        let gain = first - cells..=first - cells + sheets.len() as u64 - 1;
+    for &(cells, piece) in pieces.iter().filter(|(_, piece)| piece.reach >= first_cells) {
+        let gain = first_cells - cells..=first_cells - cells + sheets - 1;
         let wanted =
             Wanted { gain, bounds: &ranks.bounds[..rows], first_layer: striker.first_layer };
         for &key in &piece.keys {
@@ -104,16 +148,15 @@ fn strike<const ROWS: usize, G: Game, K: Key>(
                 #[inline(always)]
                 |from| {
                     let from = &from[..if ROWS == 0 { ranks.rows } else { ROWS }];
-                    let sheet = from.iter().sum::<u64>().wrapping_sub(first) as usize;
-                    if let Some(sheet) = sheets.get_mut(sheet)
-                        && (G::KEEPS_TO_BOUNDS
-                            || from
-                                .iter()
-                                .zip(&ranks.bounds)
-                                .all(|(length, bound)| length <= bound))
+                    let sheet = from.iter().sum::<u64>().wrapping_sub(first_cells);
+                    let fits = |(length, bound)| length <= bound;
+                    if sheet < sheets
+                        && (G::KEEPS_TO_BOUNDS || from.iter().zip(&ranks.bounds).all(fits))
                     {
-                        let rank = ranks.rank(&sheet.level, from);
-                        sheet.struck[rank / 64] |= 1 << (rank % 64);
+                        let layer = if from.len() > 2 { from[0] - first_a } else { 0 };
+                        let bit =
+                            starts[(layer * sheets + sheet) as usize] + ranks.lower_rank(from);
+                        struck[bit / 64] |= 1 << (bit % 64);
                     }
                 },
             );

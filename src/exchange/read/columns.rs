@@ -27,6 +27,7 @@ const REPORTS: [(&[&str], &str); 3] = [
 
 #[derive(Clone)]
 pub(super) enum Cell<'a> {
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     Whole(u64),
     /// Empty if the value is missing.
     Text(Cow<'a, str>),

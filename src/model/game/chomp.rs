@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Game, Wanted};
-use crate::model::NO_ROWS;
+use super::{Game, Wanted, with_copy};
 
 pub(crate) struct Chomp;
 
@@ -23,72 +22,27 @@ impl Game for Chomp {
         }
     }
 
-    /// A bite leaves a run of rows equal, and any of them may have been longer. This counts
-    /// through the ways to give such a run the cells that are wanted.
     #[inline(always)]
     fn predecessors(&self, to: &[u64], wanted: &Wanted<'_>, mut visit: impl FnMut(&[u64])) {
-        let mut least = *wanted.gain.start();
-        let most = *wanted.gain.end();
         // If the first row is too short to be wanted, it is the one that must grow.
         let short = wanted.first_layer.saturating_sub(to[0]);
-        least = least.max(short);
-        let mut room = NO_ROWS;
-        let mut first = 0;
-        let from = &mut room[..to.len()];
-        from.copy_from_slice(to);
-        let longest = |from: &[u64], row: usize| match row {
-            0 => wanted.bounds[0],
-            _ => wanted.bounds[row].min(from[row - 1]),
-        };
-
+        let gain = short.max(*wanted.gain.start())..*wanted.gain.end() + 1;
         if short == 0 && to.is_sorted_by(|above, below| above > below) {
             for row in 0..to.len() {
-                each_length(
-                    to,
-                    row,
-                    to[row] + least..longest(to, row).min(to[row] + most) + 1,
-                    &mut visit,
-                );
+                let end = (longest(to, row, wanted) + 1).min(to[row] + gain.end);
+                each_length(to, row, to[row] + gain.start..end, None, &mut visit);
             }
             return;
         }
+        let mut first = 0;
         while first < if short > 0 { 1 } else { to.len() } {
-            let kept = to[first];
-            let mut last = first;
-            while to.get(last + 1) == Some(&kept) {
-                last += 1;
-            }
-            let mut row = first;
-            let mut given = 0;
-            'run: loop {
-                let needed = least.saturating_sub(given);
-                let limit = longest(from, row).min(kept + most - given);
-                if row == last {
-                    each_length(from, row, kept + needed..limit + 1, &mut visit);
-                } else if let gain = needed.div_ceil((last + 1 - row) as u64)
-                    && kept + gain <= limit
-                {
-                    from[row] = kept + gain;
-                    given += gain;
-                    row += 1;
-                    continue;
-                }
-                // Back up to the last row that can take one more cell.
-                loop {
-                    if row == first {
-                        break 'run;
-                    }
-                    if from[row - 1] < longest(from, row - 1) && given < most {
-                        from[row - 1] += 1;
-                        given += 1;
-                        break;
-                    }
-                    row -= 1;
-                    given -= from[row] - kept;
-                    from[row] = kept;
-                }
-            }
-            first = last + 1;
+            let run = to[first..].iter().take_while(|&&length| length == to[first]).count();
+            with_copy(
+                to,
+                #[inline(always)]
+                |from| give_back(from, first..first + run, gain.clone(), wanted, &mut visit),
+            );
+            first += run;
         }
     }
 
@@ -106,28 +60,100 @@ impl Game for Chomp {
     }
 }
 
-/// Visits `rows` with each of `lengths` in one row.
 #[inline(always)]
-fn each_length(rows: &[u64], row: usize, lengths: Range<u64>, visit: &mut impl FnMut(&[u64])) {
-    #[inline(always)]
-    fn in_row(rows: &[u64], row: usize, lengths: Range<u64>, visit: &mut impl FnMut(&[u64])) {
-        let mut room = NO_ROWS;
-        let changed = &mut room[..rows.len()];
-        for length in lengths {
-            for (i, slot) in changed.iter_mut().enumerate() {
-                *slot = if i == row { length } else { rows[i] };
+fn longest(rows: &[u64], row: usize, wanted: &Wanted<'_>) -> u64 {
+    if row == 0 { wanted.bounds[0] } else { wanted.bounds[row].min(rows[row - 1]) }
+}
+
+/// A bite leaves a `run` of rows equal, and any of them may have been longer. This counts through
+/// the ways for them to gain some cells in all.
+#[inline(always)]
+fn give_back(
+    from: &mut [u64],
+    run: Range<usize>,
+    gain: Range<u64>,
+    wanted: &Wanted<'_>,
+    visit: &mut impl FnMut(&[u64]),
+) {
+    let kept = from[run.start];
+    let mut row = run.start;
+    let mut given = 0;
+    loop {
+        let needed = gain.start.saturating_sub(given);
+        let end = (longest(from, row, wanted) + 1).min(kept + gain.end - given);
+        let left = (run.end - row) as u64;
+        if left == 1 {
+            each_length(from, row, kept + needed..end, None, visit);
+        } else if left == 2 {
+            // Few totals are wanted, and each has many splits, so those make the inner loop.
+            for both in 2 * kept + needed..(2 * kept + gain.end - given).min(2 * end) {
+                let least = both.div_ceil(2).max(both.saturating_sub(wanted.bounds[row + 1]));
+                each_length(from, row, least..end.min(both - kept + 1), Some(both), visit);
             }
-            visit(changed);
+        } else if let least = needed.div_ceil(left)
+            && kept + least < end
+        {
+            from[row] = kept + least;
+            given += least;
+            row += 1;
+            continue;
         }
+        // Back up to the last row that can take one more cell.
+        loop {
+            if row == run.start {
+                return;
+            }
+            if from[row - 1] < longest(from, row - 1, wanted) && given + 1 < gain.end {
+                from[row - 1] += 1;
+                given += 1;
+                break;
+            }
+            row -= 1;
+            given -= from[row] - kept;
+            from[row] = kept;
+        }
+    }
+}
+
+/// Visits `rows` with each of `lengths` in one row; and in the next, what is left of `both`.
+#[inline(always)]
+fn each_length(
+    rows: &[u64],
+    row: usize,
+    lengths: Range<u64>,
+    both: Option<u64>,
+    visit: &mut impl FnMut(&[u64]),
+) {
+    #[inline(always)]
+    fn in_row(
+        rows: &[u64],
+        row: usize,
+        lengths: Range<u64>,
+        both: Option<u64>,
+        visit: &mut impl FnMut(&[u64]),
+    ) {
+        with_copy(
+            rows,
+            #[inline(always)]
+            |changed| {
+                for length in lengths {
+                    changed[row] = length;
+                    if let Some(both) = both {
+                        changed[row + 1] = both - length;
+                    }
+                    visit(changed);
+                }
+            },
+        );
     }
     // With the row a constant, the position stays in registers, and whatever `visit` works out
     // from the other rows leaves the loop.
     match row {
         _ if lengths.is_empty() => (),
-        0 => in_row(rows, 0, lengths, visit),
-        1 => in_row(rows, 1, lengths, visit),
-        2 => in_row(rows, 2, lengths, visit),
-        3 => in_row(rows, 3, lengths, visit),
-        _ => in_row(rows, row, lengths, visit),
+        0 => in_row(rows, 0, lengths, both, visit),
+        1 => in_row(rows, 1, lengths, both, visit),
+        2 => in_row(rows, 2, lengths, both, visit),
+        3 => in_row(rows, 3, lengths, both, visit),
+        _ => in_row(rows, row, lengths, both, visit),
     }
 }

@@ -70,3 +70,27 @@ pub struct Wanted<'a> {
     /// The least length of the first row.
     pub first_layer: u64,
 }
+
+/// Gives `work` a copy of some rows on the stack. Clearing room for the most rows that there can be
+/// would often cost more than the work.
+#[inline(always)]
+fn with_copy(rows: &[u64], work: impl FnOnce(&mut [u64])) {
+    let (mut few, mut some, mut most);
+    let room: &mut [u64] = match rows.len() {
+        ..=4 => {
+            few = [0; 4];
+            &mut few
+        }
+        5..=16 => {
+            some = [0; 16];
+            &mut some
+        }
+        _ => {
+            most = super::NO_ROWS;
+            &mut most
+        }
+    };
+    let copy = &mut room[..rows.len()];
+    copy.copy_from_slice(rows);
+    work(copy);
+}

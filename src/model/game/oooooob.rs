@@ -1,8 +1,7 @@
 //! Generalized OOOOOOB: take one token from each of some non-empty piles.
 
 use super::slow_nim::SlowNim;
-use super::{Game, Wanted};
-use crate::model::NO_ROWS;
+use super::{Game, Wanted, with_copy};
 
 /// Which piles a move of OOOOOOB may take from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,9 +34,10 @@ impl Game for Oooooob {
     fn moves(&self, from: &[u64], mut visit: impl FnMut(&[u64])) {
         self.as_slow_nim().moves(from, &mut visit);
         if self.0 == Version::B && from[0] > 0 {
-            let mut to = NO_ROWS;
-            to.iter_mut().zip(from).for_each(|(after, pile)| *after = pile.saturating_sub(1));
-            visit(&to[..from.len()]);
+            with_copy(from, |to| {
+                to.iter_mut().for_each(|pile| *pile = pile.saturating_sub(1));
+                visit(to);
+            });
         }
     }
 
@@ -45,13 +45,14 @@ impl Game for Oooooob {
         self.as_slow_nim().predecessors(to, wanted, &mut visit);
         if self.0 == Version::B {
             // Every non-empty pile gains a token, and so may any number of the empty ones.
-            let mut from = NO_ROWS;
-            for pile in 0..to.len() {
-                from[pile] = to[pile] + 1;
-                if to.get(pile + 1).is_none_or(|&next| next == 0) {
-                    visit(&from[..to.len()]);
+            with_copy(to, |from| {
+                for pile in 0..to.len() {
+                    from[pile] += 1;
+                    if to.get(pile + 1).is_none_or(|&next| next == 0) {
+                        visit(from);
+                    }
                 }
-            }
+            });
         }
     }
 

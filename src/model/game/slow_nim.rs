@@ -1,7 +1,7 @@
 //! Slow A-Nim: pick a in A, and take one token from each of exactly a non-empty stacks.
 
-use super::{Game, Wanted};
-use crate::model::{MAX_ROWS, NO_ROWS};
+use super::{Game, Wanted, with_copy};
+use crate::model::MAX_ROWS;
 
 pub(crate) struct SlowNim {
     /// Bit a is set for each a in A.
@@ -23,10 +23,8 @@ impl Game for SlowNim {
     const HAS_PREDECESSORS: bool = true;
 
     fn moves(&self, from: &[u64], mut visit: impl FnMut(&[u64])) {
-        let mut to = NO_ROWS;
-        to[..from.len()].copy_from_slice(from);
         let stacks = from.iter().take_while(|&&height| height > 0).count();
-        take(&mut to[..from.len()], stacks, self.sizes, &mut visit);
+        with_copy(from, |to| take(to, stacks, self.sizes, &mut visit));
     }
 
     fn predecessors(&self, to: &[u64], wanted: &Wanted<'_>, mut visit: impl FnMut(&[u64])) {
@@ -35,11 +33,9 @@ impl Game for SlowNim {
         }
         let least = *wanted.gain.start();
         let most = MAX_ROWS.min(*wanted.gain.end() as usize);
-        let mut from = NO_ROWS;
-        from[..to.len()].copy_from_slice(to);
         let sizes =
             self.sizes & u64::MAX.unbounded_shl(least.min(64) as u32) & u64::MAX >> (63 - most);
-        give(&mut from[..to.len()], 0, sizes, wanted.bounds, &mut visit);
+        with_copy(to, |from| give(from, 0, sizes, wanted.bounds, &mut visit));
     }
 
     fn reach(&self, to: &[u64], _: &[u64]) -> u64 {

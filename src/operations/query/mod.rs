@@ -1,5 +1,6 @@
 //! Who wins a position, and how.
 
+mod bar;
 mod evaluation;
 mod list;
 mod measures;

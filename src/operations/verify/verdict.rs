@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde_json::json;
+
 use crate::check::{Fault, MOST_FAULTS};
 use crate::model::{Board, Commas, Ruleset, grouped};
 use crate::stream::Digest;
@@ -50,6 +52,21 @@ impl Verification {
     pub fn is_right(&self) -> bool {
         matches!(self.verdict, Verdict::Right | Verdict::RightLabels)
     }
+
+    /// As one JSON object.
+    pub fn to_json(&self) -> String {
+        let fault = |(fault, position): &(Fault, _)| json!([words(*fault).0, position]);
+        let object = json!({
+            "is_right": self.is_right(),
+            "game": self.game.to_string(),
+            "board": self.board.to_string(),
+            "positions": self.positions,
+            "digest": self.digest.map(|digest| digest.to_string()),
+            "faults": self.faults.iter().map(fault).collect::<Vec<_>>(),
+            "notes": self.notes,
+        });
+        object.to_string()
+    }
 }
 
 impl fmt::Display for Verification {
@@ -79,17 +96,20 @@ impl fmt::Display for Verification {
             Verdict::Wrong => write!(f, "values: wrong; all the faults:")?,
         }
         for (fault, position) in &self.faults {
-            let (kind, why) = match fault {
-                Fault::Missing => ("missing", "it has no move to a P-position, and is not listed"),
-                Fault::Extra => ("extra", "it is listed, but has a move to a P-position"),
-                Fault::Mislabelled => {
-                    ("mislabelled", "it is labelled N, but has no move to a P-position")
-                }
-                Fault::Repeated => ("extra", "it is listed more than once"),
-                Fault::OffTheBoard => ("extra", "it is no position of the board"),
-            };
+            let (kind, why) = words(*fault);
             write!(f, "\n  {kind} {}: {why}", Commas(position))?;
         }
         Ok(())
+    }
+}
+
+/// The kind of a fault, and its reason.
+fn words(fault: Fault) -> (&'static str, &'static str) {
+    match fault {
+        Fault::Missing => ("missing", "it has no move to a P-position, and is not listed"),
+        Fault::Extra => ("extra", "it is listed, but has a move to a P-position"),
+        Fault::Mislabelled => ("mislabelled", "it is labelled N, but has no move to a P-position"),
+        Fault::Repeated => ("extra", "it is listed more than once"),
+        Fault::OffTheBoard => ("extra", "it is no position of the board"),
     }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::fit::{Line, NEIGHBOURS, is_peak, ratio};
 use super::{Outcome, PERIOD};
 use crate::model::grouped;
-use crate::report::{Figure, Finding, Panel, Raster, Section, Topic, Verdict, digits};
+use crate::report::{Figure, Finding, Panel, Raster, Section, Topic, digits};
 use crate::stream::Layer;
 
 pub(super) const TOPIC: Topic = Topic {
@@ -13,6 +13,7 @@ pub(super) const TOPIC: Topic = Topic {
     title: "Linear cone",
     claim: "The triples that extend form a cone whose width at c is 11/8 c plus a function of period 112, and they fill a contiguous band in it.",
     rule: "The paper does not define the width; here it is max(a − b) − min(a − b), fitted on c = 5, 10, … up to 0.3 n, since past about 0.43 n the bound on a cuts the cone. Four tests: R² above 0.99; a slope within 0.02 of 11/8; a peak (as defined for period 112) at lag 112 in the residual's autocorrelation; and at least 90% of the bands contiguous. Supported if all pass, in part if some do.",
+    is_theorem: false,
     figures: &["cone_width", "cone_sections"],
 };
 
@@ -203,10 +204,10 @@ impl Cone {
             )
             .line("the paper's 11/8 c", ends.map(|c| (c, PAPER_SLOPE * c)));
         let tests = [
-            Some(r_squared > 0.99),
-            Some((line.slope - PAPER_SLOPE).abs() <= 0.02),
-            repeats,
-            share.map(|share| share >= 0.9),
+            ("the width is linear in c", Some(r_squared > 0.99)),
+            ("its slope is 11/8", Some((line.slope - PAPER_SLOPE).abs() <= 0.02)),
+            ("its residual has period 112", repeats),
+            ("the bands are contiguous", share.map(|share| share >= 0.9)),
         ];
         let results = json!({
             "slope": line.slope,
@@ -222,7 +223,7 @@ impl Cone {
                 Panel::new("a", "a − b").titled(format!("c = {c}")).raster(raster)
             });
         Ok(Section {
-            verdict: Verdict::of(&tests.into_iter().flatten().collect::<Vec<_>>()),
+            tests: tests.into_iter().filter_map(|(test, passed)| Some((test, passed?))).collect(),
             summary: format!(
                 "The width fits a line of slope {:.3} with R² = {r_squared:.4}, beside 11/8 = 1.375. {}{}% of the bands are contiguous.",
                 line.slope,

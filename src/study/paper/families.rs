@@ -5,7 +5,7 @@ use serde_json::json;
 use super::Outcome;
 use super::fit::median;
 use crate::model::Ruleset;
-use crate::report::{Figure, Finding, Panel, Raster, Section, Topic, Verdict, digits};
+use crate::report::{Figure, Finding, Panel, Raster, Section, Topic, digits};
 use crate::stream::Layer;
 use crate::study::histogram::Histogram;
 use crate::study::openings::of_layer;
@@ -15,6 +15,7 @@ pub(super) const TOPIC: Topic = Topic {
     title: "HIGH and LOW layers",
     claim: "Version 2: the layers fall into two families, HIGH when the median of d/a exceeds 0.21 and LOW otherwise. About 56.2% are HIGH, with ratios 0.780, 0.519 and perhaps 1/4; the LOW ones have 0.753, 0.465 and 0.183.",
     rule: "Layers from a = 200 on count. Supported if, in the last tenth of the layers, the least HIGH median of d/a exceeds the greatest LOW one by 0.02.",
+    is_theorem: false,
     figures: &["families", "layers"],
 };
 
@@ -179,7 +180,7 @@ impl Families {
             })
         };
         Ok(Section {
-            verdict: Verdict::of(&[gap.is_some_and(|gap| gap >= 0.02)]),
+            tests: vec![("the families are 0.02 apart", gap.is_some_and(|gap| gap >= 0.02))],
             summary: format!(
                 "{:.2}% of the layers are HIGH, and the gap between the families is {}. A layer is LOW exactly when its winning opening is in row 2, in {} of {} layers.",
                 100.0 * density,

@@ -4,6 +4,7 @@
 //! that those parts merge into. The totals then become the sections of a [`Report`].
 
 mod autocorrelation;
+mod bump;
 mod cone;
 mod families;
 mod fit;
@@ -11,13 +12,14 @@ mod period;
 mod ratios;
 #[cfg(test)]
 mod tests;
+mod three_rows;
 mod unique;
 
 use super::histogram::Histogram;
 use crate::engine::Estimate;
-use crate::model::{Board, Result, Ruleset};
+use crate::model::{Board, Game, Result, Ruleset};
 use crate::report::{Report, Section, Topic};
-use crate::stream::{Layers, Stream};
+use crate::stream::{Digest, Layer, Layers, Stream};
 
 /// The period that the paper reports.
 const PERIOD: usize = 112;
@@ -25,8 +27,9 @@ const PERIOD: usize = 112;
 /// A section, or why there is none.
 type Outcome = Result<Section, String>;
 
-pub(crate) const TOPICS: [Topic; 5] =
-    [unique::TOPIC, ratios::TOPIC, period::TOPIC, cone::TOPIC, families::TOPIC];
+/// Only a board of three rows has the last.
+pub(crate) const TOPICS: [Topic; 6] =
+    [unique::TOPIC, ratios::TOPIC, period::TOPIC, cone::TOPIC, families::TOPIC, three_rows::TOPIC];
 
 pub(crate) fn memory(job: &Estimate) -> f64 {
     if why_not_any(job.solver.game(), job.board()).is_some() {
@@ -49,22 +52,35 @@ pub(crate) fn why_not_any(game: &Ruleset, board: &Board) -> Option<String> {
 }
 
 pub(crate) fn analyze(layers: &dyn Stream, game: &Ruleset, board: &Board) -> Result<Report> {
-    let report = |positions, outcomes: [Outcome; 5]| Report {
+    let named = if game.is_chomp() { String::new() } else { format!(" --game {}", game.rules()) };
+    let play = if game.is_misere() { " --misere" } else { "" };
+    let report = |positions, digest: Digest, outcomes: Vec<Outcome>| Report {
         game: game.to_string(),
         board: board.clone(),
         positions,
+        digest: digest.to_string(),
+        command: format!("chomptab analyze {board}{named}{play}"),
         notes: Vec::new(),
         sections: TOPICS.into_iter().zip(outcomes).collect(),
     };
+    let mut positions = 0;
+    let mut digest = Digest::START;
+    let tally = |layer: Layer<'_>| (layer.positions.len() as u64, Digest::of_layer(layer));
+    let mut total = |(count, layer)| {
+        positions += count;
+        digest = digest.then(layer);
+        Ok(())
+    };
     if let Some(why) = why_not_any(game, board) {
-        return Ok(report(layers.count()?, std::array::from_fn(|_| Err(why.clone()))));
+        layers.fold(|layer| Ok(tally(layer)), total)?;
+        return Ok(report(positions, digest, (0..5).map(|_| Err(why.clone())).collect()));
     }
 
     let n = board.length();
     let has_four_rows = board.rows() == 4;
     let unique = unique::Unique::new(board);
     let lagger = autocorrelation::Lagger::new();
-    let mut positions = 0;
+    let mut sheets = (board.rows() == 3).then(Vec::new);
     let mut ratios = ratios::Ratios::new(board);
     let mut four = has_four_rows
         .then(|| (period::Period::new(n), cone::Cone::new(n), families::Families::new(n)));
@@ -80,17 +96,20 @@ pub(crate) fn analyze(layers: &dyn Stream, game: &Ruleset, board: &Board) -> Res
                     families::Part::of(layer, &lengths, n),
                 )
             });
-            Ok((layer.a, layer.positions.len() as u64, lengths, parts))
+            let on_sheets = (board.rows() == 3).then(|| three_rows::part(layer, n));
+            Ok((layer.a, tally(layer), lengths, parts, on_sheets))
         },
-        |(a, count, lengths, parts)| {
-            positions += count;
+        |(a, tallied, lengths, parts, on_sheets)| {
+            if let (Some(sheets), Some(points)) = (&mut sheets, on_sheets) {
+                sheets.extend(points);
+            }
             ratios.add(a, lengths);
             if let (Some((period, cone, families)), Some(parts)) = (&mut four, parts) {
-                period.add(parts.0);
+                period.add(a, parts.0);
                 cone.add(parts.1);
                 families.add(parts.2);
             }
-            Ok(())
+            total(tallied)
         },
     )?;
 
@@ -100,5 +119,7 @@ pub(crate) fn analyze(layers: &dyn Stream, game: &Ruleset, board: &Board) -> Res
             Err(format!("the paper states it for four rows, and this board has {}", board.rows()))
         }),
     };
-    Ok(report(positions, [unique.finish(positions), ratios.finish(), period, cone, families]))
+    let mut outcomes = vec![unique.finish(positions), ratios.finish(), period, cone, families];
+    outcomes.extend(sheets.map(|points| three_rows::finish(n, points)));
+    Ok(report(positions, digest, outcomes))
 }

@@ -3,10 +3,11 @@
 use serde_json::{Map, json};
 
 use super::autocorrelation::{LAGS, Lagged, Lagger};
+use super::bump::Bumps;
 use super::fit::{Cell, NEIGHBOURS, is_peak, logistic_accuracy, ratio};
 use super::{Outcome, PERIOD};
 use crate::model::grouped;
-use crate::report::{Figure, Finding, Panel, Section, Topic, Verdict, digits};
+use crate::report::{Figure, Finding, Panel, Section, Topic, digits};
 use crate::stream::Layer;
 use crate::study::histogram::Histogram;
 
@@ -15,6 +16,7 @@ pub(super) const TOPIC: Topic = Topic {
     title: "Period 112",
     claim: "Which triples extend has period 112: the autocorrelation of the d-sequence peaks at lag 112, chi-squared against (a − b) mod 112 is large, and a logistic classifier on c and (a − b) mod 112 is right 79% of the time.",
     rule: "Three tests: a peak at lag 112 in either autocorrelation; a peak at modulus 112 in chi-squared; and a classifier that beats always answering “no” by a percentage point. Supported if all pass, in part if some do. A peak is higher than the 8 values on each side of it, and more than 3 of their standard deviations above their mean.",
+    is_theorem: false,
     figures: &["autocorrelation", "chi_squared"],
 };
 
@@ -56,6 +58,7 @@ impl Part {
 pub(super) struct Period {
     n: usize,
     lagged: Lagged,
+    bumps: Bumps,
     first_terms: Vec<f64>,
     by_gap: Vec<u64>,
     by_cell: Vec<[u64; PERIOD]>,
@@ -67,14 +70,16 @@ impl Period {
         Self {
             n,
             lagged: Lagged::default(),
+            bumps: Bumps::default(),
             first_terms: Vec::new(),
             by_gap: vec![0; n + 1],
             by_cell: vec![[0; PERIOD]; n + 1],
         }
     }
 
-    pub fn add(&mut self, part: Part) {
+    pub fn add(&mut self, a: u64, part: Part) {
         self.lagged.append(&part.lagged);
+        self.bumps.add(a, a as usize == self.n, &self.lagged);
         self.first_terms
             .extend(part.first_terms.iter().take(FIGURE_TERMS - self.first_terms.len()));
         part.by_gap.iter().for_each(|&(gap, count)| self.by_gap[gap] += count);
@@ -155,7 +160,7 @@ impl Period {
         };
         let peak = |is_peak: bool| if is_peak { "a peak" } else { "no peak" };
         let whole = |value: f64| grouped(value.round() as u64);
-        let findings = vec![
+        let mut findings = vec![
             Finding::new(
                 "Autocorrelation of d at lag 112",
                 "a sharp peak",
@@ -209,6 +214,8 @@ impl Period {
             ),
         ];
 
+        findings.splice(2..2, self.bumps.finding());
+
         let from = |first: usize, values: &[f64]| {
             (first..values.len()).map(|x| (x as f64, values[x])).collect::<Vec<_>>()
         };
@@ -221,13 +228,18 @@ impl Period {
             (2..values.len()).map(|m| (m.to_string(), values[m].into())).collect::<Map<_, _>>()
         };
         Ok(Section {
-            verdict: Verdict::of(&[peaks[0] || peaks[1], peaks[2], predicts]),
+            tests: vec![
+                ("an autocorrelation peaks at lag 112", peaks[0] || peaks[1]),
+                ("chi-squared peaks at modulus 112", peaks[2]),
+                ("the classifier beats always answering “no”", predicts),
+            ],
             summary: format!(
-                "At 112 there is {} in the autocorrelation and {} in chi-squared. The classifier scores {}%, and always answering “no” {:.1}%.",
+                "At 112 there is {} in the autocorrelation and {} in chi-squared. The classifier scores {}%, and always answering “no” {:.1}%.{}",
                 peak(peaks[0] || peaks[1]),
                 peak(peaks[2]),
                 digits(accuracy.map(|share| 100.0 * share), 1),
-                100.0 * always_no
+                100.0 * always_no,
+                self.bumps.summary()
             ),
             findings,
             figures: vec![
@@ -252,6 +264,7 @@ impl Period {
             ],
             results: json!({
                 "autocorrelation": of_terms,
+                "bump": self.bumps.results(),
                 "difference_autocorrelation": of_differences,
                 "difference_rank_of_112": rank(&of_differences),
                 "chi_squared": by_modulus(&chi),

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Outcome;
 use super::fit::{PowerLaw, deviation};
 use crate::model::{Board, row_name};
-use crate::report::{Figure, Finding, Panel, Section, Topic, Verdict, digits};
+use crate::report::{Figure, Finding, Panel, Section, Topic, digits};
 use crate::study::histogram::{Histogram, quantile};
 
 pub(super) const TOPIC: Topic = Topic {
@@ -14,6 +14,7 @@ pub(super) const TOPIC: Topic = Topic {
     title: "Asymptotic ratios",
     claim: "As a grows, b/a, c/a and d/a converge to about 0.762, 0.499 and 0.224. The last is near cos(3π/7), of which the paper makes no claim.",
     rule: "The layers are cut into ten windows. Two tests, each on every ratio: the medians of the last three windows lie within 0.01; and the standard deviation of the single layers' medians in the last window is at most half that in the second. Supported if both pass, in part if one does.",
+    is_theorem: false,
     figures: &["ratios"],
 };
 
@@ -184,7 +185,10 @@ impl Ratios {
         let medians: Vec<_> =
             rows.map(|row| format!("{} = {:.3}", name(row), last.median[row])).collect();
         Ok(Section {
-            verdict: Verdict::of(&[steady, narrowing]),
+            tests: vec![
+                ("the last three windows agree within 0.01", steady),
+                ("the spread of single layers has halved", narrowing),
+            ],
             summary: format!(
                 "Over the last tenth of the layers, {}. Taken over windows, the medians {} steady; those of single layers {} closing in on them.",
                 medians.join(", "),

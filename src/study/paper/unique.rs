@@ -6,14 +6,15 @@ use serde_json::json;
 
 use super::Outcome;
 use crate::model::{Board, NO_ROWS, grouped, row_name, tuples};
-use crate::report::{Finding, Section, Topic, Verdict};
+use crate::report::{Finding, Section, Topic};
 use crate::stream::Layer;
 
 pub(super) const TOPIC: Topic = Topic {
     key: "unique_extension",
     title: "Unique Extension",
     claim: "For each triple (a, b, c), at most one d makes a P-position. About 20% of the triples extend.",
-    rule: "Supported if there is no violation in any row. It is also a theorem: if two P-positions differed in just one row, a single bite in that row would take the longer to the shorter.",
+    rule: "If two P-positions differed in just one row, a single bite in that row would take the longer to the shorter, and no move joins two P-positions. So a violation would be a fault in the data.",
+    is_theorem: true,
     figures: &[],
 };
 
@@ -131,9 +132,9 @@ impl Unique {
             counted,
         ));
         Ok(Section {
-            verdict: Verdict::of(&[violations == 0]),
+            tests: vec![("no two P-positions differ in just one row", violations == 0)],
             summary: format!(
-                "{} violations; {:.2}% of the {tuple} extend.",
+                "Proved for every board. As a check of the data: {} violations; {:.2}% of the {tuple} extend.",
                 grouped(violations),
                 100.0 * share
             ),

@@ -85,6 +85,8 @@ pub(in super::super) fn unpack(
 
         #[inline(always)]
         fn run<V: Vector>(self) -> usize {
+            // They were written long ago, and each band's place depends on the one before.
+            self.0.chunks(SIDE).for_each(V::prefetch);
             in_order(self.0, self.1, self.2)
         }
     }

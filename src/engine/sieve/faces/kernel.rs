@@ -118,11 +118,12 @@ impl<const LAYERS: usize> Crossing<'_, LAYERS> {
 
                 let marks = &mut self.marks[layer][beat].0[lane..];
                 let marked = V::load(marks);
-                let open = row1 & row3[layer] & marked.is_zero() & shifted;
-                let taken = open & open.negate();
-                row1 = row1 ^ taken;
-                row2[layer] = shifted ^ taken;
-                row3[layer] = row3[layer] ^ taken;
+                let open = V::all_unless([shifted, row3[layer], row1], marked);
+                let negated = open.negate();
+                row1 = row1.flip_common(open, negated);
+                row2[layer] = shifted.flip_common(open, negated);
+                row3[layer] = row3[layer].flip_common(open, negated);
+                let taken = open & negated;
                 (marked | (taken.as_float() | first_d) & !open.is_zero()).store(marks);
                 if EDGE {
                     let rows = [&mut row2[layer], &mut row3[layer]];

@@ -37,6 +37,18 @@ pub(super) trait Vector:
 
     fn first(self) -> u32;
 
+    /// The bits that are set in all three, in the lanes where `mask` is zero.
+    #[inline(always)]
+    fn all_unless([x, y, z]: [Self; 3], mask: Self) -> Self {
+        x & y & mask.is_zero() & z
+    }
+
+    /// Flips the bits that are set in both `x` and `y`.
+    #[inline(always)]
+    fn flip_common(self, x: Self, y: Self) -> Self {
+        self ^ (x & y)
+    }
+
     /// Starts to bring a cache line from memory.
     fn prefetch(_: &[u32]) {}
 }
@@ -219,5 +231,10 @@ mod x86 {
         fn is_zero(self) { _mm512_movm_epi32(_mm512_testn_epi32_mask(self.0, self.0)) }
         fn as_float(self) { _mm512_castps_si512(_mm512_cvtepi32_ps(self.0)) }
         fn shift_in(self, word: u32) { _mm512_alignr_epi32::<1>(Self::splat(word).0, self.0) }
+        fn all_unless(all: [Self; 3], mask: Self) {
+            let lanes = _mm512_testn_epi32_mask(mask.0, mask.0);
+            _mm512_maskz_ternarylogic_epi32::<0x80>(lanes, all[0].0, all[1].0, all[2].0)
+        }
+        fn flip_common(self, x: Self, y: Self) { _mm512_ternarylogic_epi32::<0x78>(self.0, x.0, y.0) }
     }
 }

@@ -1,0 +1,226 @@
+"""The functions that solve, list, look up and verify positions."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from . import _arguments, _native
+from ._arguments import Board, File, Options, Position, Where, call, conditions, text
+from ._errors import InvalidError
+from ._results import Answer, Rectangle, Rows, Table, Verification
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+#: A board, the name of a table, or a table. Text that reads as a board is one.
+Source = Board | File | Table
+
+
+def named(source: Source) -> _native.Table | str:
+    if isinstance(source, Table):
+        return source._native
+    if isinstance(source, os.PathLike):
+        return os.path.join(os.curdir, source)
+    return _arguments.board(source)
+
+
+def solve(
+    board: Board,
+    output: File | None = None,
+    *,
+    force: bool = False,
+    resume: bool = False,
+    **options: Unpack[Options],
+) -> Table:
+    """Solve a board into a table file, by default named like chomp-4x500.ctab.
+
+    `force` replaces a file that exists. `resume` finishes one, or extends it by more layers.
+
+    >>> len(chomptab.solve("4x500", "chomp.ctab"))
+    4316097
+    """
+    solving = call(options, has_checkpoints=True)
+    return Table(*solving.solve(_arguments.board(board), output, force, resume))
+
+
+def open(path: File, **options: Unpack[Options]) -> Table:
+    """Open a table.
+
+    >>> chomptab.open(chomptab.solve("3x9").path).board
+    '3x9'
+    """
+    return Table(call(options).open(path), Path(path))
+
+
+def info(table: File | Table, **options: Unpack[Options]) -> dict[str, Any]:
+    """Describe a table, finished or partial, as `chomptab info --json` does.
+
+    >>> chomptab.info(chomptab.solve("3x9"))["complete"]
+    True
+    """
+    path = table.path if isinstance(table, Table) else table
+    return dict(json.loads(call(options).info(path)))
+
+
+def count(source: Source, **options: Unpack[Options]) -> int:
+    """The number of P-positions.
+
+    >>> chomptab.count("4x500")
+    4316097
+    """
+    if callable(options.get("game")):
+        return _frame(source, None, None, options).count()
+    return call(options, has_checkpoints=True).count(named(source))
+
+
+def _frame(
+    source: Source, where: Where, remoteness: bool | None, options: Options
+) -> _native.Frame:
+    moves = options.get("game")
+    if not callable(moves):
+        return call(options).frame(named(source), conditions(where), remoteness)
+    board = named(source)
+    if not isinstance(board, str):
+        raise InvalidError("a game that is a function needs a board, not a table")
+    solving = call({**options, "game": None, "threads": 1})
+    return solving.frame_of(_arguments.listing(moves), board, conditions(where), remoteness)
+
+
+def positions(source: Source, *, where: Where = None, **options: Unpack[Options]) -> Rows:
+    """The P-positions, in lexicographic order, with a column for each row: a, b, c, d.
+
+    The game may be a function that yields the positions one move away. It is solved at once.
+
+    >>> def nim(piles):
+    ...     for i, pile in enumerate(piles):
+    ...         for left in range(pile):
+    ...             yield (*piles[:i], left, *piles[i + 1 :])
+    >>> chomptab.positions("3x3", game=nim, where="c=1..").to_numpy().tolist()
+    [[3, 2, 1]]
+    """
+    return Rows(_frame(source, where, None, options))
+
+
+@overload
+def values(
+    board: Source, *, where: Where = ..., remoteness: bool = ..., **options: Unpack[Options]
+) -> Rows: ...
+@overload
+def values(
+    board: Source, *, rectangles: Literal[True], **options: Unpack[Options]
+) -> list[Rectangle]: ...
+@overload
+def values(
+    board: Source,
+    *,
+    output: File,
+    where: Where = ...,
+    remoteness: bool = ...,
+    format: str | None = ...,
+    force: bool = ...,
+    **options: Unpack[Options],
+) -> None: ...
+def values(
+    board: Source,
+    *,
+    where: Where = None,
+    remoteness: bool = False,
+    rectangles: bool = False,
+    output: File | None = None,
+    format: str | None = None,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> Rows | list[Rectangle] | None:
+    """Every position with the column grundy, and then remoteness if that is asked for.
+
+    `output` writes them to a file. `rectangles` lists only those of Chomp's rectangles.
+
+    >>> chomptab.values("2x2", where="a=2").to_numpy().tolist()
+    [[2, 0, 1], [2, 1, 0], [2, 2, 2]]
+    """
+    if rectangles:
+        if where or remoteness or output:
+            raise InvalidError("rectangles goes with none of where, remoteness and output")
+        return [Rectangle(*found) for found in call(options).rectangles(named(board))]
+    if output is None:
+        return Rows(_frame(board, where, remoteness, options))
+    call(options).values_file(named(board), output, (conditions(where), remoteness), format, force)
+    return None
+
+
+def export(
+    source: Source,
+    output: File,
+    *,
+    where: Where = None,
+    format: str | None = None,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> None:
+    """Write the P-positions as "csv", "paper-csv" or "parquet": by default as the name says.
+
+    >>> chomptab.export("4x50", "chomp.csv", format="paper-csv")
+    """
+    call(options).export(named(source), output, conditions(where), format, force)
+
+
+def query(
+    *positions: Position,
+    table: Table | File | None = None,
+    grundy: bool = False,
+    remoteness: bool = False,
+    sum: bool = False,
+    **options: Unpack[Options],
+) -> Any:
+    """Say who wins a position, with every winning move: an `Answer`.
+
+    Several positions give a list, at little more than the cost of one; or with `sum`, one answer
+    for all of them played side by side.
+
+    >>> chomptab.query((5, 5, 5, 5))
+    5,5,5,5 N bite (3,3) to 5,5,2,2
+    x o o o o
+    o o o o o
+    o o * o o
+    o o o o o
+    >>> chomptab.query("2x2", "4", sum=True).winning_moves
+    [Move(to=(3,), row=1, column=4, component=2)]
+    """
+    if table is not None and not isinstance(table, Table):
+        table = open(table, **options)
+    native = None if table is None else table._native
+    found = call(options).query(list(map(text, positions)), native, grundy, remoteness, sum)
+    answers = [Answer(*described) for described in found]
+    return answers[0] if len(answers) == 1 else answers
+
+
+def verify(
+    source: File | Table | Iterable[Position] | object,
+    *,
+    board: Board | None = None,
+    by_moves: bool = False,
+    **options: Unpack[Options],
+) -> Verification:
+    """Prove a table, a file, a data frame or a list of positions right or wrong from the rules.
+
+    >>> chomptab.verify([(1, 0), (3, 2)]).faults
+    [('missing', (2, 1))]
+    """
+    listed: object
+    if isinstance(source, Table | str | os.PathLike):
+        listed = os.fspath(source.path if isinstance(source, Table) else source)
+    elif hasattr(source, "to_csv") and hasattr(source, "index"):
+        # pandas' own stream needs pyarrow.
+        listed = source.to_csv(index=False).encode()
+    elif hasattr(source, "__arrow_c_stream__"):
+        listed = source.__arrow_c_stream__()
+    elif isinstance(source, Iterable):
+        listed = "\n".join(map(text, source)).encode()
+    else:
+        raise TypeError(f"{type(source).__name__} is no file, table, data frame or list")
+    given = None if board is None else _arguments.board(board)
+    return Verification(*call(options).verify(listed, given, by_moves))

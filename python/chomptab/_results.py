@@ -1,0 +1,192 @@
+"""What the functions return."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _arguments, _native
+from ._arguments import Position
+from ._errors import InvalidError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+
+class Table:
+    """The P-positions of a game on a board, in a file; see `solve` and `open`.
+
+    >>> table = chomptab.solve("4x40", "small.ctab")
+    >>> table.game, table.board, len(table), (5, 5, 2, 2) in table
+    ('chomp', '4x40', 2770, True)
+    """
+
+    def __init__(self, native: _native.Table, path: Path) -> None:
+        self._native = native
+        self.path = path.absolute()
+        # A partial table has no digest.
+        self.game, self.board, self._positions, self.digest = native.about()
+
+    def __len__(self) -> int:
+        return self._positions
+
+    def __contains__(self, position: Position) -> bool:
+        """Whether a position is P. One that is not on the board is an error."""
+        if getattr(position, "ndim", 1) > 1:
+            raise InvalidError(
+                "`in` gives one answer; table.contains(array) gives one for each row"
+            )
+        return self._native.contains(_arguments.text(position))
+
+    def contains(self, positions: ArrayLike) -> NDArray[np.bool_]:
+        """For each row of an array, whether it is P. This needs NumPy.
+
+        >>> chomptab.solve("2x9", "two.ctab").contains([(2, 1), (2, 2)]).tolist()
+        [True, False]
+        """
+        import numpy as np
+
+        given = np.asarray(positions)
+        if given.ndim == 0 or given.dtype.kind not in "iuf":
+            raise InvalidError("positions are the rows of an array of numbers")
+        with np.errstate(invalid="ignore"):
+            lengths = given.astype(np.uint64)
+        if (lengths != given).any():
+            raise InvalidError("lengths are whole numbers from 0")
+        found = self._native.contains_each(lengths.tobytes(), given.shape[-1])
+        return np.frombuffer(found, dtype=np.bool_).reshape(given.shape[:-1]).copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, (self.path, self.digest is None)
+
+    def __repr__(self) -> str:
+        return f"<Table of {self.game} on {self.board}: {len(self):,} P-positions in {self.path}>"
+
+
+def _reopen(path: Path, partial: bool) -> Table:
+    return Table(_arguments.call({"partial": partial}).open(path), path)
+
+
+class Rows:
+    """Positions, and perhaps their values, as an Arrow stream of 32-bit columns.
+
+    pyarrow, Polars, pandas and DuckDB take it as it is. Each reading makes it afresh, in bounded
+    memory, and a reader that lets go stops that.
+
+    >>> rows = chomptab.positions("2x3")
+    >>> rows.columns, rows.to_numpy().tolist()
+    (['a', 'b'], [[1, 0], [2, 1], [3, 2]])
+    """
+
+    def __init__(self, native: _native.Frame) -> None:
+        self._native = native
+        self.columns = native.columns()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._native.stream()
+
+    def to_numpy(self) -> NDArray[np.int32]:
+        """An array with one row for each position."""
+        import numpy as np
+
+        return np.asarray(self._native.cells()).reshape(-1, len(self.columns))
+
+    def __repr__(self) -> str:
+        return f"<Rows with the columns {', '.join(self.columns)}>"
+
+
+@dataclass(frozen=True)
+class Move:
+    """A move: the position that it leaves, and in Chomp the square that it bites, from (1, 1)."""
+
+    to: tuple[int, ...]
+    row: int | None = None
+    column: int | None = None
+    #: In a sum, the position that it is made in, counted from 1.
+    component: int | None = None
+
+
+class _Described:
+    """Shows as the command line would print it."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+class Answer(_Described):
+    """Who wins a position or a sum, and how; see `query`. What was not asked for is None."""
+
+    def __init__(self, as_json: str, text: str) -> None:
+        super().__init__(text)
+        found = json.loads(as_json)
+        self.position: tuple[int, ...] | None = tuple(found.get("position", ())) or None
+        self.outcome: str = found["outcome"]
+        self.winning_moves = [Move(**{**m, "to": tuple(m["to"])}) for m in found["winning_moves"]]
+        self.grundy: int | None = found.get("grundy")
+        self.remoteness: int | None = found.get("remoteness")
+        self.line = [tuple(position) for position in found["line"]] if "line" in found else None
+        self.closed_form: str | None = found.get("closed_form")
+
+
+class Verdict(_Described):
+    """Whether a file is right. It is true if so."""
+
+    def __init__(self, is_right: bool, text: str) -> None:
+        super().__init__(text)
+        self.is_right = is_right
+
+    def __bool__(self) -> bool:
+        return self.is_right
+
+
+class Verification(Verdict):
+    """What `verify` has found. A fault is its kind, such as "missing", and its position."""
+
+    def __init__(self, as_json: str, text: str) -> None:
+        found = json.loads(as_json)
+        self.notes: list[str] = found["notes"]
+        super().__init__(found["is_right"], "\n".join([*self.notes, text]))
+        self.game: str = found["game"]
+        self.board: str = found["board"]
+        self.positions: int = found["positions"]
+        self.digest: str | None = found["digest"]
+        self.faults: list[tuple[str, tuple[int, ...]]] = [
+            (kind, tuple(position)) for kind, position in found["faults"]
+        ]
+
+
+class Opening(NamedTuple):
+    """A rectangle, and the square of a winning first bite."""
+
+    rows: int
+    columns: int
+    row: int
+    column: int
+
+
+class Rectangle(NamedTuple):
+    """A rectangle, and its Grundy value."""
+
+    rows: int
+    columns: int
+    grundy: int
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """A plot as the contents of two files. A notebook shows it."""
+
+    png: bytes
+    svg: str
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return self.png, {"width": 640}
+
+    def __repr__(self) -> str:
+        return "<Picture>"

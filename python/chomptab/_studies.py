@@ -1,0 +1,154 @@
+"""The functions that study a board."""
+
+from __future__ import annotations
+
+import csv
+import json
+from typing import TYPE_CHECKING, Any, overload
+
+from ._arguments import Board, File, Options, Where, call, conditions, text
+from ._positions import Source, named
+from ._results import Opening, Picture, Verdict
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+#: The columns of CSV that are text, and those that are numbers with spaces between them.
+WORDS = ("digest", "status")
+LISTS = ("opening_row", "opening_column", "pattern", "witness")
+
+
+def _records(lines: bytes) -> list[dict[str, Any]]:
+    def value(column: str, cell: str) -> object:
+        if column in LISTS:
+            return [int(number) for number in cell.split()]
+        if column in WORDS or not cell:
+            return cell or None
+        return float(cell) if column.startswith("median") else int(cell)
+
+    records = csv.DictReader(lines.decode().splitlines())
+    return [{column: value(column, cell) for column, cell in line.items()} for line in records]
+
+
+def layers(source: Source, **options: Unpack[Options]) -> list[dict[str, Any]]:
+    """A census, with a record for each length of the first row. A data frame takes it as it is.
+
+    >>> [layer["count"] for layer in chomptab.layers("3x4")]
+    [1, 2, 2, 2]
+    """
+    return _records(call(options, has_checkpoints=True).layers(named(source)))
+
+
+def periods(source: Source, **options: Unpack[Options]) -> list[dict[str, Any]]:
+    """For each choice of Chomp's lower rows, a record of how a - b behaves as b grows.
+
+    >>> chomptab.periods("300,300,2")[0]["pattern"]
+    [1]
+    """
+    return _records(call(options).periods(named(source)))
+
+
+def openings(source: Source, *, all: bool = False, **options: Unpack[Options]) -> list[Opening]:
+    """The winning first moves of the rectangles with all the board's rows, or of `all` inside it.
+
+    >>> chomptab.openings("6x13")[-2:]
+    [Opening(rows=6, columns=13, row=4, column=12), Opening(rows=6, columns=13, row=5, column=9)]
+    """
+    found = call(options, has_checkpoints=True).openings(named(source), all)
+    return [Opening(*opening) for opening in found]
+
+
+@overload
+def oeis(
+    id: str, *, terms: int | None = ..., board: Board | None = ..., **options: Unpack[Options]
+) -> list[int]: ...
+@overload
+def oeis(id: str, *, check: File, **options: Unpack[Options]) -> Verdict: ...
+@overload
+def oeis(
+    id: str,
+    *,
+    output: File,
+    terms: int | None = ...,
+    board: Board | None = ...,
+    force: bool = ...,
+    **options: Unpack[Options],
+) -> None: ...
+def oeis(
+    id: str,
+    *,
+    terms: int | None = None,
+    board: Board | None = None,
+    check: File | None = None,
+    output: File | None = None,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> list[int] | Verdict | None:
+    """The first terms of an OEIS sequence, or all that a board settles.
+
+    `output` writes them as a b-file, and `check` compares one with the sequence.
+
+    >>> chomptab.oeis("A112470", terms=8)
+    [0, 1, 0, 1, 0, 3, 0, 3]
+    """
+    if check is not None:
+        return Verdict(*call(options).check_b_file(id, check))
+    extent = [None if given is None else text(given) for given in (terms, board)]
+    found = call(options).oeis(
+        id, extent[0], extent[1], None if output is None else (output, force)
+    )
+    return found if output is None else None
+
+
+def analyze(
+    source: Source, output: File = "report", *, force: bool = False, **options: Unpack[Options]
+) -> dict[str, Any]:
+    """Recompute the conjectures of Garg's paper into a folder, and return its results.json.
+
+    >>> [round(ratio, 3) for ratio in chomptab.analyze("4x500")["ratios"]["median"]]
+    [0.762, 0.499, 0.224]
+    """
+    return dict(json.loads(call(options).analyze(named(source), output, force)))
+
+
+def claims(
+    board: Source, *, limit: int = 10, all: bool = False, **options: Unpack[Options]
+) -> list[dict[str, Any]]:
+    """Test a game's formulas and conjectures, keeping `limit` counterexamples to each.
+
+    >>> chomptab.claims("2x50")[0]["holds"]
+    True
+    """
+    return [json.loads(found) for found in call(options).claims(named(board), limit, all)]
+
+
+def plan(board: Source, *, ranks: int = 1, **options: Unpack[Options]) -> dict[str, Any]:
+    """Estimate what a job would need, as `chomptab plan --json` does.
+
+    >>> chomptab.plan("4x60000")["fits"]
+    False
+    """
+    return dict(json.loads(call(options).plan(named(board), ranks)))
+
+
+def plot(
+    source: Source,
+    output: File | None = None,
+    *,
+    where: Where = None,
+    instant_winners: bool = False,
+    grundy: bool = False,
+    differences: bool = False,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> Picture:
+    """Draw the P-positions over two free rows, with a third in colour. A notebook shows it.
+
+    `output` also writes it, as PNG or SVG.
+
+    >>> chomptab.plot("4x200", "layer.png", where="a=200").png[1:4]
+    b'PNG'
+    """
+    flags = (instant_winners, grundy, differences)
+    file = None if output is None else (output, force)
+    return Picture(*call(options).plot(named(source), conditions(where), flags, file))

@@ -1,0 +1,197 @@
+//! Running an operation as Python expects: without the interpreter's lock, with its progress shown,
+//! and only until Ctrl-C.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use chomptab::{Engine, Error, Kernel, Options, Watch};
+use pyo3::prelude::*;
+
+use crate::errors::{Failure, Result, invalid};
+
+/// How often a waiting thread looks for a signal, and shows progress.
+const TICK: Duration = Duration::from_millis(100);
+
+/// The options that all operations share. Each operation is a method.
+#[pyclass(frozen, module = "chomptab._native")]
+pub struct Call {
+    pub options: Options,
+    threads: usize,
+    /// Makes a `_progress.Bar`.
+    new_bar: Option<Py<PyAny>>,
+}
+
+/// The keywords of `Options` in the package, all of them.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Keywords {
+    game: Option<String>,
+    misere: bool,
+    threads: Option<i64>,
+    engine: Option<String>,
+    kernel: String,
+    ignore_limits: bool,
+    partial: bool,
+    checkpoint: Option<PathBuf>,
+    checkpoint_every: Option<f64>,
+}
+
+impl Call {
+    pub fn with(keywords: Keywords, new_bar: Option<Py<PyAny>>) -> Result<Self> {
+        let mut options = Options::default();
+        options.game = keywords.game.map(|name| name.parse()).transpose()?;
+        options.misere = keywords.misere;
+        options.kernel = match keywords.kernel.as_str() {
+            "auto" => Kernel::Auto,
+            "avx2" => Kernel::Avx2,
+            "portable" => Kernel::Portable,
+            _ => return Err(invalid("the kernel is auto, avx2 or portable")),
+        };
+        options.engine = match keywords.engine.as_deref() {
+            None => None,
+            Some("sieve") => Some(Engine::Sieve(options.kernel)),
+            Some("prefixes") => Some(Engine::Prefixes(options.kernel)),
+            Some("retrograde") => Some(Engine::Retrograde),
+            Some(_) => return Err(invalid("the engine is sieve, prefixes or retrograde")),
+        };
+        options.ignore_limits = keywords.ignore_limits;
+        options.partial = keywords.partial;
+        options.checkpoint = keywords.checkpoint;
+        let every = keywords.checkpoint_every.map(Duration::try_from_secs_f64).transpose();
+        options.checkpoint_every =
+            every.map_err(|_| invalid("checkpoint_every is a number of seconds"))?;
+        let threads = match keywords.threads {
+            None => 0,
+            Some(threads @ 1..=1024) => threads as usize,
+            Some(_) => return Err(invalid("the threads number 1 to 1024")),
+        };
+        Ok(Self { options, threads, new_bar })
+    }
+
+    /// Starts `work` in the background, with a function that hands on each of its results.
+    ///
+    /// It has a new pool of threads. Those of a pool that was kept would not survive a fork.
+    pub fn start<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Options, &(dyn Fn(T) -> chomptab::Result<()> + Sync)) -> Result<()>
+        + Send
+        + 'static,
+    ) -> Result<Running<T>> {
+        let mut options = self.options.clone();
+        options.watch = Watch::default();
+        let watch = options.watch.clone();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads);
+        let (sender, results) = sync_channel(1);
+        let send = move |result| sender.send(result).map_err(|_| Error::Stopped);
+        let worker = std::thread::Builder::new().name("chomptab".into()).spawn(move || {
+            let run = |pool: &rayon::ThreadPool| pool.install(|| work(&options, &send));
+            pool.build_scoped(rayon::ThreadBuilder::run, run).map_err(no_threads)?
+        });
+        Ok(Running {
+            results: Some(results),
+            worker: Some(worker.map_err(no_threads)?),
+            watch,
+            next_tick: Instant::now() + TICK,
+            bar: None,
+        })
+    }
+
+    /// Runs an operation to its end.
+    pub fn run<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&Options) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut running = self.start(|options, send| Ok(send(work(options)?)?))?;
+        let result = running.next(py, self);
+        running.end(py);
+        Ok(result?.expect("one result"))
+    }
+}
+
+fn no_threads(cause: impl std::fmt::Display) -> Failure {
+    Error::TooLarge(format!("cannot start the threads: {cause}; ask for fewer")).into()
+}
+
+/// An operation in the background. Dropping it stops that.
+pub struct Running<T> {
+    results: Option<Receiver<T>>,
+    worker: Option<JoinHandle<Result<()>>>,
+    watch: Watch,
+    next_tick: Instant,
+    bar: Option<Py<PyAny>>,
+}
+
+impl<T: Send> Running<T> {
+    /// The next result, for a thread that has nothing to do with Python.
+    pub fn wait(&mut self) -> Result<Option<T>> {
+        let received = self.receive(Duration::MAX);
+        received.ok().map_or_else(|| self.outcome().map(|()| None), |result| Ok(Some(result)))
+    }
+
+    /// The same for one of Python's.
+    pub fn next(&mut self, py: Python<'_>, call: &Call) -> Result<Option<T>> {
+        loop {
+            if Instant::now() >= self.next_tick {
+                self.next_tick = Instant::now() + TICK;
+                py.check_signals()?;
+                self.show(py, call)?;
+            }
+            match py.detach(|| self.receive(TICK)) {
+                Ok(result) => return Ok(Some(result)),
+                Err(RecvTimeoutError::Timeout) => (),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return py.detach(|| self.outcome()).map(|()| None);
+                }
+            }
+        }
+    }
+
+    fn receive(&mut self, patience: Duration) -> std::result::Result<T, RecvTimeoutError> {
+        self.results.as_ref().ok_or(RecvTimeoutError::Disconnected)?.recv_timeout(patience)
+    }
+
+    fn outcome(&mut self) -> Result<()> {
+        let panicked = |_| Err(pyo3::panic::PanicException::new_err("a fault in chomptab").into());
+        self.worker.take().map_or(Ok(()), |worker| worker.join().unwrap_or_else(panicked))
+    }
+
+    fn show(&mut self, py: Python<'_>, call: &Call) -> PyResult<()> {
+        let (Some(new_bar), Some(progress)) = (&call.new_bar, self.watch.progress()) else {
+            return Ok(());
+        };
+        let bar = match &self.bar {
+            Some(bar) => bar,
+            None => self.bar.insert(new_bar.call0(py)?),
+        };
+        let left =
+            progress.time_left().or(self.watch.take_forecast()).map(|left| left.as_secs_f64());
+        bar.call_method1(py, "show", (progress.done, progress.positions, left)).map(drop)
+    }
+
+    /// Stops the work and clears the bar. The work may need the interpreter in order to end.
+    pub fn end(&mut self, py: Python<'_>) {
+        py.detach(|| self.stop());
+        if let Some(bar) = self.bar.take() {
+            _ = bar.call_method0(py, "clear");
+        }
+    }
+}
+
+impl<T> Running<T> {
+    fn stop(&mut self) {
+        self.watch.cancel();
+        self.results = None;
+        if let Some(worker) = self.worker.take() {
+            _ = worker.join();
+        }
+    }
+}
+
+impl<T> Drop for Running<T> {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

@@ -1,0 +1,26 @@
+//! `chomptab._native`: the library's operations, for the Python package beside this crate to call.
+
+mod arrow;
+mod call;
+mod errors;
+mod game;
+mod objects;
+mod operations;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::call::Call;
+    #[pymodule_export]
+    use crate::objects::{Cells, Frame, Table};
+
+    /// Runs the `chomptab` command, and returns its exit status.
+    #[pyfunction]
+    fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| chomptab::run_command(arguments))
+    }
+}

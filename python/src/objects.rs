@@ -1,0 +1,107 @@
+//! What Python holds on to: tables, frames, and a frame's numbers.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use chomptab::{Options, Source};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyCapsule};
+
+use crate::call::Call;
+use crate::errors::{Result, invalid};
+
+#[pyclass(frozen, module = "chomptab._native")]
+pub struct Table(pub Arc<chomptab::Table>);
+
+/// A board or the name of a table, or else an open table.
+#[derive(FromPyObject)]
+pub enum Named {
+    Table(Py<Table>),
+    Name(PathBuf),
+}
+
+impl Named {
+    pub fn open(&self, options: &Options) -> Result<Source> {
+        Ok(match self {
+            Self::Table(table) => Source::of_table(table.get().0.clone(), options)?,
+            Self::Name(name) => Source::open(name, options)?,
+        })
+    }
+}
+
+#[pymethods]
+impl Table {
+    /// Its game, board, positions and digest.
+    fn about(&self) -> (String, String, u64, Option<String>) {
+        let table = &self.0;
+        let digest = table.is_complete().then(|| table.digest().to_string());
+        (table.game().to_string(), table.board().to_string(), table.positions(), digest)
+    }
+
+    fn contains(&self, py: Python<'_>, position: &str) -> Result<bool> {
+        py.detach(|| Ok(self.0.contains(&self.0.game().parse_position(position)?)?))
+    }
+
+    /// A byte for each position, of which each is `width` native 64-bit lengths.
+    fn contains_each<'py>(
+        &self,
+        py: Python<'py>,
+        lengths: &[u8],
+        width: usize,
+    ) -> Result<Bound<'py, PyBytes>> {
+        if width == 0 {
+            return Err(invalid("a position has at least one row"));
+        }
+        let lengths: Vec<_> =
+            lengths.as_chunks().0.iter().copied().map(u64::from_ne_bytes).collect();
+        let found = py.detach(|| self.0.contains_each(lengths.chunks(width)))?;
+        Ok(PyBytes::new(py, &Vec::from_iter(found.into_iter().map(u8::from))))
+    }
+}
+
+#[pyclass(frozen, module = "chomptab._native")]
+pub struct Frame {
+    pub frame: chomptab::Frame,
+    pub call: Py<Call>,
+}
+
+#[pymethods]
+impl Frame {
+    fn columns(&self) -> Vec<String> {
+        self.frame.columns()
+    }
+
+    fn count(&self, py: Python<'_>) -> Result<u64> {
+        let frame = self.frame.clone();
+        self.call.get().run(py, move |options| Ok(frame.count(options)?))
+    }
+
+    fn cells(&self, py: Python<'_>) -> Result<Cells> {
+        let frame = self.frame.clone();
+        self.call.get().run(py, move |options| Ok(Cells(frame.to_rows(options)?)))
+    }
+
+    fn stream<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyCapsule>> {
+        crate::arrow::export(py, self.frame.clone(), self.call.clone_ref(py))
+    }
+}
+
+/// Memory that NumPy takes as it is, by its array interface, and keeps alive.
+#[pyclass(module = "chomptab._native")]
+pub struct Cells(Vec<i32>);
+
+#[pymethods]
+impl Cells {
+    #[getter]
+    fn __array_interface__<'py>(
+        &mut self,
+        py: Python<'py>,
+    ) -> PyResult<Bound<'py, pyo3::types::PyDict>> {
+        let interface = pyo3::types::PyDict::new(py);
+        interface.set_item("version", 3)?;
+        interface.set_item("shape", (self.0.len(),))?;
+        interface.set_item("typestr", "=i4")?;
+        interface.set_item("data", (self.0.as_mut_ptr() as usize, false))?;
+        Ok(interface)
+    }
+}

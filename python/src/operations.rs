@@ -1,0 +1,344 @@
+//! A method for each operation. What is more than a number goes back as the library's JSON or CSV.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use chomptab::{Extent, Options, Output, Sequence};
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+
+use crate::arrow::Csv;
+use crate::call::{Call, Keywords};
+use crate::errors::{Result, invalid};
+use crate::game::Moves;
+use crate::objects::{Frame, Named, Table};
+
+/// A result as JSON, and as people read it.
+type Described = (String, String);
+
+/// What can be verified.
+#[derive(FromPyObject)]
+enum List<'py> {
+    Stream(Bound<'py, PyCapsule>),
+    Text(Vec<u8>),
+    File(PathBuf),
+}
+
+fn format(name: Option<&str>) -> Result<Option<chomptab::Format>> {
+    Ok(match name {
+        None => None,
+        Some("csv") => Some(chomptab::Format::Csv),
+        Some("paper-csv") => Some(chomptab::Format::PaperCsv),
+        Some("parquet") => Some(chomptab::Format::Parquet),
+        Some(_) => return Err(invalid("the format is csv, paper-csv or parquet")),
+    })
+}
+
+fn values(conditions: Vec<String>, remoteness: bool) -> chomptab::Values {
+    let mut what = chomptab::Values::default();
+    what.conditions = conditions;
+    what.remoteness = remoteness;
+    what
+}
+
+#[pymethods]
+impl Call {
+    #[new]
+    fn new(keywords: Keywords, new_bar: Option<Py<PyAny>>) -> Result<Self> {
+        Self::with(keywords, new_bar)
+    }
+
+    fn open(&self, py: Python<'_>, path: PathBuf) -> Result<Table> {
+        py.detach(|| Ok(Table(chomptab::open_table(path, &self.options)?.into())))
+    }
+
+    fn solve(
+        &self,
+        py: Python<'_>,
+        board: &str,
+        path: Option<PathBuf>,
+        force: bool,
+        resume: bool,
+    ) -> Result<(Table, PathBuf)> {
+        let board = self.options.game().parse_board(board)?;
+        let mut how = chomptab::Solve::default();
+        how.path = path;
+        how.overwrite = force;
+        how.resume = resume;
+        let summary = self.run(py, move |options| Ok(chomptab::solve(&board, &how, options)?))?;
+        Ok((Table(summary.table.into()), summary.path))
+    }
+
+    fn count(&self, py: Python<'_>, source: Named) -> Result<u64> {
+        self.run(py, move |options| Ok(chomptab::count(&source.open(options)?, options)?))
+    }
+
+    fn layers(&self, py: Python<'_>, source: Named) -> Result<Vec<u8>> {
+        self.run(py, move |options| {
+            let mut csv = Vec::new();
+            chomptab::census(&source.open(options)?, options, &mut csv)?;
+            Ok(csv)
+        })
+    }
+
+    fn periods(&self, py: Python<'_>, source: Named) -> Result<Vec<u8>> {
+        self.run(py, move |options| {
+            let mut csv = Vec::new();
+            chomptab::periods(&source.open(options)?, options, &mut csv)?;
+            Ok(csv)
+        })
+    }
+
+    fn info(&self, py: Python<'_>, path: PathBuf) -> Result<String> {
+        py.detach(|| Ok(chomptab::info(path, &self.options)?.to_json()))
+    }
+
+    fn openings(
+        &self,
+        py: Python<'_>,
+        source: Named,
+        all: bool,
+    ) -> Result<Vec<(usize, u64, usize, u64)>> {
+        let which = if all { chomptab::Rectangles::All } else { chomptab::Rectangles::Tallest };
+        self.run(py, move |options| {
+            let mut found = Vec::new();
+            chomptab::openings(&source.open(options)?, which, options, |opening| {
+                found.push((opening.rows, opening.columns, opening.bite.row, opening.bite.column));
+                Ok(())
+            })?;
+            Ok(found)
+        })
+    }
+
+    fn export(
+        &self,
+        py: Python<'_>,
+        source: Named,
+        path: PathBuf,
+        conditions: Vec<String>,
+        name: Option<&str>,
+        force: bool,
+    ) -> Result<()> {
+        let mut what = chomptab::Export::default();
+        what.conditions = conditions;
+        what.format = format(name)?;
+        what.overwrite = force;
+        self.run(py, move |options| {
+            Ok(chomptab::export_file(&source.open(options)?, &what, options, path)?)
+        })
+    }
+
+    /// Values, with or without the remoteness; or if that is None, the P-positions.
+    fn frame(
+        this: Bound<'_, Self>,
+        source: Named,
+        conditions: Vec<String>,
+        remoteness: Option<bool>,
+    ) -> Result<Frame> {
+        let frame = this.get().run(this.py(), move |options| {
+            let source = source.open(options)?;
+            Ok(match remoteness {
+                None => chomptab::Frame::positions(source, &conditions, options)?,
+                Some(remoteness) => {
+                    chomptab::Frame::values(source, &values(conditions, remoteness), options)?
+                }
+            })
+        })?;
+        Ok(Frame { frame, call: this.unbind() })
+    }
+
+    /// The same for a game of the caller's own.
+    fn frame_of(
+        this: Bound<'_, Self>,
+        moves: Py<PyAny>,
+        board: &str,
+        conditions: Vec<String>,
+        remoteness: Option<bool>,
+    ) -> Result<Frame> {
+        let board = chomptab::Ruleset::Chomp.parse_board(board)?;
+        let frame = this.get().run(this.py(), move |options| {
+            Moves::solve(moves, options, |game| match remoteness {
+                None => chomptab::Frame::positions_of(game, &board, &conditions, options),
+                Some(remoteness) => chomptab::Frame::values_of(
+                    game,
+                    &board,
+                    &values(conditions, remoteness),
+                    options,
+                ),
+            })
+        })?;
+        Ok(Frame { frame, call: this.unbind() })
+    }
+
+    fn values_file(
+        &self,
+        py: Python<'_>,
+        source: Named,
+        path: PathBuf,
+        what: (Vec<String>, bool),
+        name: Option<&str>,
+        force: bool,
+    ) -> Result<()> {
+        let mut what = values(what.0, what.1);
+        what.format = format(name)?;
+        what.overwrite = force;
+        self.run(py, move |options| {
+            Ok(chomptab::values_file(&source.open(options)?, &what, options, path)?)
+        })
+    }
+
+    fn rectangles(&self, py: Python<'_>, source: Named) -> Result<Vec<(usize, u64, u32)>> {
+        let all = self.run(py, move |options| {
+            Ok(chomptab::rectangle_values(&source.open(options)?, options)?)
+        })?;
+        Ok(all.into_iter().map(|value| (value.rows, value.columns, value.grundy)).collect())
+    }
+
+    /// With `sum`, one answer for all the positions.
+    fn query(
+        &self,
+        py: Python<'_>,
+        positions: Vec<String>,
+        table: Option<Py<Table>>,
+        grundy: bool,
+        remoteness: bool,
+        sum: bool,
+    ) -> Result<Vec<Described>> {
+        self.run(py, move |options| {
+            let mut how = chomptab::Query::default();
+            how.table = table.as_ref().map(|table| &*table.get().0);
+            how.grundy = grundy;
+            how.remoteness = remoteness;
+            let game = how.game(options)?;
+            let positions = positions.iter().map(|text| game.parse_position(text));
+            let positions = positions.collect::<chomptab::Result<Vec<_>>>()?;
+            if sum {
+                let sum = chomptab::query_sum(&positions, &how, options)?;
+                return Ok(vec![(sum.to_json(), format!("{sum}\n\n{}", sum.draw(&game)))]);
+            }
+            let describe = |answer: chomptab::Result<chomptab::Evaluation>| {
+                let answer = answer?;
+                Ok((answer.to_json(), format!("{answer}\n{}", answer.draw(&game))))
+            };
+            chomptab::query(&positions, &how, options)?.into_iter().map(describe).collect()
+        })
+    }
+
+    fn verify(
+        &self,
+        py: Python<'_>,
+        list: List<'_>,
+        board: Option<String>,
+        by_moves: bool,
+    ) -> Result<Described> {
+        let mut how = chomptab::Verify::default();
+        how.board = board;
+        how.by_moves = by_moves;
+        let read = move |reader: &mut dyn Read, options: &Options, how| {
+            chomptab::verify_reader(reader, "the data frame", &how, options)
+        };
+        let found = match list {
+            List::File(path) => {
+                self.run(py, move |options| Ok(chomptab::verify(path, &how, options)?))
+            }
+            List::Text(text) => {
+                self.run(py, move |options| Ok(read(&mut &text[..], options, how)?))
+            }
+            List::Stream(capsule) => {
+                let mut csv = Csv::import(&capsule)?;
+                self.run(py, move |options| Ok(read(&mut csv, options, how)?))
+            }
+        }?;
+        Ok((found.to_json(), found.to_string()))
+    }
+
+    fn oeis(
+        &self,
+        py: Python<'_>,
+        id: &str,
+        terms: Option<&str>,
+        board: Option<&str>,
+        file: Option<(PathBuf, bool)>,
+    ) -> Result<Vec<u64>> {
+        let sequence = Sequence::find(id)?;
+        let extent = match (terms, board) {
+            (None, None) => Extent::Terms(sequence.usual_terms()),
+            (Some(terms), None) => Extent::Terms(chomptab::parse_number(terms)?),
+            (None, Some(board)) => Extent::Board(sequence.parse_board(board)?),
+            _ => return Err(invalid("give terms or board, not both")),
+        };
+        self.run(py, move |options| {
+            let Some((path, force)) = file else {
+                return Ok(chomptab::oeis(sequence, &extent, options)?);
+            };
+            let mut out = Output::create(path, force)?;
+            chomptab::write_b_file(sequence, &extent, options, &mut out)?;
+            out.finish()?;
+            Ok(Vec::new())
+        })
+    }
+
+    fn check_b_file(&self, py: Python<'_>, id: &str, path: PathBuf) -> Result<(bool, String)> {
+        let sequence = Sequence::find(id)?;
+        let found =
+            self.run(py, move |options| Ok(chomptab::check_b_file(sequence, path, options)?))?;
+        Ok((found.first_wrong.is_none(), found.to_string()))
+    }
+
+    fn analyze(
+        &self,
+        py: Python<'_>,
+        source: Named,
+        folder: PathBuf,
+        force: bool,
+    ) -> Result<String> {
+        self.run(py, move |options| {
+            Ok(chomptab::analyze(&source.open(options)?, folder, force, options)?.to_json())
+        })
+    }
+
+    fn claims(
+        &self,
+        py: Python<'_>,
+        source: Named,
+        limit: usize,
+        all: bool,
+    ) -> Result<Vec<String>> {
+        let mut what = chomptab::Claims::default();
+        what.limit = limit;
+        what.second_hand = all;
+        let findings = self.run(py, move |options| {
+            Ok(chomptab::claims(&source.open(options)?, &what, options)?)
+        })?;
+        Ok(findings.iter().map(chomptab::Finding::to_json).collect())
+    }
+
+    fn plan(&self, py: Python<'_>, source: Named, ranks: usize) -> Result<String> {
+        self.run(py, move |options| {
+            Ok(chomptab::plan(&source.open(options)?, ranks, options)?.to_json())
+        })
+    }
+
+    /// As PNG and as SVG. The flags are for instant winners, Grundy values and differences.
+    fn plot(
+        &self,
+        py: Python<'_>,
+        source: Named,
+        conditions: Vec<String>,
+        flags: [bool; 3],
+        file: Option<(PathBuf, bool)>,
+    ) -> Result<(Vec<u8>, String)> {
+        let mut what = chomptab::Plot::default();
+        what.conditions = conditions;
+        [what.instant_winners, what.grundy, what.differences] = flags;
+        what.overwrite = matches!(file, Some((_, true)));
+        self.run(py, move |options| {
+            let source = source.open(options)?;
+            let picture = match file {
+                Some((path, _)) => chomptab::plot_file(&source, &what, options, path)?,
+                None => chomptab::plot(&source, &what, options)?,
+            };
+            Ok((picture.to_png(), picture.to_svg()))
+        })
+    }
+}

@@ -1,0 +1,98 @@
+"""Errors, signals, threads, processes and the command."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import chomptab
+import pyarrow as pa
+import pytest
+
+# It would take hours, in little memory.
+ENDLESS = {"source": "2x2000000", "game": "wythoff:0"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "call"),
+    [
+        (ValueError, lambda: chomptab.count("4x")),
+        (ValueError, lambda: chomptab.count(9, game="chess")),
+        (ValueError, lambda: chomptab.count(9, threads=0)),
+        (ValueError, lambda: chomptab.query((1, 2))),
+        (ValueError, lambda: chomptab.positions(9, where="z=1")),
+        (ValueError, lambda: chomptab.open(__file__)),
+        (ValueError, lambda: chomptab.count(chomptab.solve(5), misere=True)),
+        (MemoryError, lambda: chomptab.positions("4x60000")),
+        (MemoryError, lambda: chomptab.values("4x9000")),
+        (FileNotFoundError, lambda: chomptab.count(Path("500"))),
+        (FileExistsError, lambda: [chomptab.solve(5) for _ in range(2)]),
+    ],
+)
+def test_errors_are_ours_and_built_in(kind, call):
+    with pytest.raises(kind) as raised:
+        call()
+    assert isinstance(raised.value, chomptab.Error)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: chomptab.count(**ENDLESS),
+        lambda: pa.table(chomptab.positions(**ENDLESS)),
+        lambda: chomptab.count("2x3000", game=lambda position: ()),
+    ],
+)
+def test_another_thread_runs_and_ctrl_c_interrupts(call):
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        call()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it lists the threads in /proc")
+def test_dropping_a_stream_stops_its_solve():
+    def workers():
+        names = [path.read_text() for path in Path("/proc/self/task").glob("*/comm")]
+        return names.count("chomptab\n")
+
+    reader = pa.RecordBatchReader.from_stream(chomptab.positions("4x3000"))
+    assert reader.read_next_batch().num_rows > 0 and workers() > 0
+    del reader
+    assert workers() == 0
+
+
+def test_progress_is_shown_only_where_it_is_watched(capsys, monkeypatch):
+    def slow(position):
+        threading.Event().wait(0.05)
+        return ()
+
+    chomptab.count("1x9", game=slow)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    chomptab.count("1x9", game=slow)
+    assert "positions" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_child_process_can_solve(method):
+    table = chomptab.solve("4x500")
+    with multiprocessing.get_context(method).Pool(2) as pool:
+        assert pool.map_async(chomptab.count, ["4x500", table]).get(60) == [4_316_097] * 2
+        with pytest.raises(chomptab.InvalidError):
+            pool.apply(chomptab.count, ["4x"])
+
+
+def test_the_command_is_installed():
+    command = Path(sys.executable).with_name("chomptab")
+    assert subprocess.check_output([command, "count", "500"]) == b"4316097\n"
+    assert subprocess.run([command, "count", "0"], capture_output=True, check=False).returncode == 2
+
+
+def test_no_data_library_is_needed():
+    script = "import sys, chomptab; chomptab.positions(9); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "chomptab" in loaded and not {"numpy", "pyarrow", "pandas", "polars"} & set(loaded)

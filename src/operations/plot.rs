@@ -1,0 +1,253 @@
+//! Pictures of P-positions, instant winners and Grundy values.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::{Options, Source, Values, each_value};
+use crate::engine::Estimate;
+use crate::model::{Error, Filter, NO_ROWS, Result, invalid, printable, row_name};
+use crate::report::{Grid, Labels, Picture};
+use crate::stream::{Layer, Layers, Monitor};
+use crate::study::instant_winners::{Selection, Winners};
+use crate::system::{Output, content_extension};
+
+/// The work, as `Solver::work` counts it, that may go into finding conditions to suggest.
+const SUGGESTING: f64 = 2e7;
+
+/// What to plot. Start from [`Plot::default`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Plot {
+    /// What must hold of a position, as in `a=1000` or `d=100,a=..500`. Two rows must stay free for
+    /// the axes, and a third may, for the colour.
+    pub conditions: Vec<String>,
+    /// Whether to shade Chomp's positions that have a winning bite in a fixed row.
+    pub instant_winners: bool,
+    /// Whether to show every position, with its Grundy value as the colour.
+    pub grundy: bool,
+    /// Whether each axis is its row less the next, as in Friedman and Landsberg's sheets.
+    pub differences: bool,
+    /// Whether to replace a file that exists.
+    pub overwrite: bool,
+}
+
+/// Draws the P-positions that the conditions leave.
+///
+/// # Errors
+/// If those leave nothing, or too few or too many free rows, when the message suggests others; if
+/// the job would not fit; or if the source fails.
+pub fn plot(source: &Source, what: &Plot, options: &Options) -> Result<Picture> {
+    let job = Job::new(source, what, options)?;
+    let origin =
+        job.axes.map(|row| if what.differences { 0 } else { *job.selection.ranges[row].start() });
+    let mut grid = Grid::new(origin);
+    if what.grundy {
+        let values = Values { conditions: what.conditions.clone(), ..Values::default() };
+        each_value(source, &values, options, |line| {
+            let (grundy, rows) = line.split_last().expect("a value");
+            grid.mark(job.point(rows), *grundy);
+            Ok(())
+        })?;
+    } else {
+        job.draw_positions(&mut grid)?;
+    }
+    if grid.is_empty() {
+        return Err(job.refusal("the conditions leave nothing to draw"));
+    }
+    Ok(Picture::new(grid, &job.labels()))
+}
+
+/// As [`plot`], into a file that is PNG or SVG as its name says.
+///
+/// # Errors
+/// As for [`plot`]; and if the name has another ending, or the file exists or cannot be written.
+pub fn plot_file(
+    source: &Source,
+    what: &Plot,
+    options: &Options,
+    path: impl AsRef<Path>,
+) -> Result<Picture> {
+    let path = path.as_ref();
+    let encode = match content_extension(path).as_str() {
+        "png" => Picture::to_png,
+        "svg" => |picture: &Picture| picture.to_svg().into(),
+        _ => invalid!("{} must end in .png or .svg", printable(path)),
+    };
+    source.expect_other_file(path)?;
+    let mut out = Output::create(path, what.overwrite)?;
+    let picture = plot(source, what, options)?;
+    out.write_all(&encode(&picture)).map_err(Error::writing)?;
+    out.finish().map(|()| picture)
+}
+
+struct Job<'a> {
+    source: &'a Source,
+    what: &'a Plot,
+    options: &'a Options,
+    filter: Filter,
+    selection: Selection,
+    /// The rows that go across and up.
+    axes: [usize; 2],
+}
+
+impl<'a> Job<'a> {
+    fn new(source: &'a Source, what: &'a Plot, options: &'a Options) -> Result<Self> {
+        let more: &[_] = if what.grundy { &["grundy"] } else { &[] };
+        let filter = Filter::parse_with(&what.conditions, source.board.rows(), more)?;
+        let ranges = filter.ranges_on(&source.board);
+        let free =
+            (0..ranges.len()).filter(|&row| ranges[row].start() < ranges[row].end()).collect();
+        let selection = Selection { ranges, free };
+        let job = Self { source, what, options, filter, selection, axes: [0; 2] };
+        let Selection { ranges, free } = &job.selection;
+        if what.instant_winners {
+            source.expect_chomp("instant winners")?;
+            if what.grundy {
+                invalid!("Grundy values colour every position, which leaves none to shade");
+            }
+        }
+        let most = if what.grundy || what.instant_winners && what.differences { 2 } else { 3 };
+        if ranges.iter().any(|range| range.is_empty()) {
+            return Err(
+                job.refusal(&format!("no position of {} meets the conditions", source.board))
+            );
+        }
+        if !(2..=most).contains(&free.len()) {
+            let wanted = if most == 2 { "two" } else { "two or three" };
+            return Err(
+                job.refusal(&format!("this plot needs {wanted} free rows, and has {}", free.len()))
+            );
+        }
+        if what.instant_winners
+            && ranges.iter().all(|range| *range.end() == 0 || range.start() < range.end())
+        {
+            return Err(
+                job.refusal("instant winners have their bite in a fixed row, and none is fixed")
+            );
+        }
+        let axes = if what.differences { [free[1], free[0]] } else { [free[0], free[1]] };
+        Ok(Self { axes, ..job })
+    }
+
+    /// The length of a row, or its difference from the next.
+    fn measure(&self, rows: &[u64], row: usize) -> u64 {
+        rows[row] - rows.get(row + 1).filter(|_| self.what.differences).unwrap_or(&0)
+    }
+
+    fn point(&self, rows: &[u64]) -> [u64; 2] {
+        self.axes.map(|row| self.measure(rows, row))
+    }
+
+    fn draw_positions(&self, grid: &mut Grid) -> Result<()> {
+        let Self { source, what, options, filter, selection, .. } = self;
+        let shades = what.instant_winners;
+        let memory = |job: &Estimate| {
+            job.layers_in_flight(if shades { 20.0 } else { 8.0 })
+                + if shades { selection.memory() } else { 0.0 }
+        };
+        let first = if shades { 0 } else { *filter.layers().start() };
+        let layers = source.layers_of(&filter.narrow(&source.board), first, options, memory)?;
+        let mut winners = shades.then(|| Winners::new(selection));
+        let mut room = NO_ROWS;
+        layers.fold(
+            |layer| {
+                let is_wanted = filter.layers().contains(&layer.a);
+                let marks = if is_wanted { layer.filtered(filter).into() } else { Vec::new() };
+                Ok((
+                    layer.packing,
+                    marks,
+                    if shades { selection.winners(layer) } else { Vec::new() },
+                ))
+            },
+            |(packing, marks, found)| {
+                for position in marks {
+                    let rows = packing.unpack_into(position, &mut room);
+                    let third = selection.free.get(2).map_or(0, |&row| self.measure(rows, row));
+                    grid.mark(self.point(rows), third);
+                }
+                winners
+                    .iter_mut()
+                    .for_each(|winners| found.iter().for_each(|&point| winners.add(point)));
+                Ok(())
+            },
+        )?;
+        let mut rows: Vec<_> = selection.ranges.iter().map(|range| *range.start()).collect();
+        for ([x, y], shaded, positions) in winners.iter().flat_map(Winners::shares) {
+            rows[selection.free[0]] = x;
+            rows[selection.free[1]] = y;
+            grid.shade(self.point(&rows), shaded, positions);
+            options.watch.check()?;
+        }
+        Ok(())
+    }
+
+    fn labels(&self) -> Labels {
+        let Self { source, what, selection: Selection { ranges, free }, .. } = self;
+        let name = |row: usize| match what.differences && row + 1 < ranges.len() {
+            true => format!("{} − {}", row_name(row), row_name(row + 1)),
+            false => row_name(row),
+        };
+        let unit = if source.game().is_chomp() { "row" } else { "pile" };
+        let axis = |row| {
+            if what.differences { name(row) } else { format!("{} ({unit} {})", name(row), row + 1) }
+        };
+        let fixed = (0..ranges.len()).filter(|row| !free.contains(row));
+        let fixed: String =
+            fixed.map(|row| format!(", {} = {}", row_name(row), ranges[row].start())).collect();
+        let subject = if what.grundy { "Grundy values" } else { "P-positions" };
+        let game = source.game().to_string().replace("chomp", "Chomp");
+        let mut title = format!("{subject} of {game} on {}{fixed}", source.board);
+        if let Some((end, _)) = title.char_indices().nth(80) {
+            title.replace_range(end.., "…");
+        }
+        Labels {
+            title,
+            axes: self.axes.map(axis),
+            colour: if what.grundy {
+                Some("value".into())
+            } else {
+                free.get(2).map(|&row| name(row))
+            },
+            shading: what.instant_winners.then_some("a winning bite in a fixed row"),
+        }
+    }
+
+    fn refusal(&self, cause: &str) -> Error {
+        Error::Invalid(match self.suggestion() {
+            Some(conditions) if conditions.is_empty() => {
+                format!("{cause}; try it with no conditions")
+            }
+            Some(conditions) => format!("{cause}; try the conditions {conditions}"),
+            None => format!("{cause}; try a larger board"),
+        })
+    }
+
+    /// Conditions that are known to work, since they are those of a P-position.
+    fn suggestion(&self) -> Option<String> {
+        let Self { source, what, .. } = self;
+        let solver = source.solver(&source.board, self.options).ok()?;
+        let mut board = source.board.clone();
+        while board.length() > 2 && solver.on(board.clone()).work() > SUGGESTING {
+            board = board.clipped(board.length() * 7 / 8);
+        }
+        let mut best = None;
+        let fullest = |layer: Layer<'_>| {
+            let all = layer.positions.iter().map(|&position| layer.packing.unpack(position));
+            Ok(all.max_by_key(|rows| rows.clone().sum::<u64>()).map(Vec::from_iter))
+        };
+        let keep_last = |rows: Option<Vec<u64>>| {
+            best = rows.or(best.take());
+            Ok(())
+        };
+        solver.on(board).fold(fullest, keep_last).ok()?;
+
+        let rows = source.board.trimmed().rows();
+        let fixed =
+            rows.checked_sub(if what.grundy || what.instant_winners || rows < 3 { 2 } else { 3 })?;
+        let best = best.filter(|best| {
+            best[fixed.saturating_sub(1)] > 0 && (fixed > 0 || !what.instant_winners)
+        })?;
+        let conditions = (0..fixed).map(|row| format!("{}={}", row_name(row), best[row]));
+        Some(conditions.collect::<Vec<_>>().join(","))
+    }
+}

@@ -1,0 +1,211 @@
+//! Plots, drawn bars and the help, against the rules.
+
+mod common;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use common::{Folder, output, plain};
+
+type Point = [u64; 2];
+
+/// The colour of each cell in one layer of a plot's SVG, by the numbers on its axes. `all` are the
+/// points of every layer, which say what the axes span.
+fn cells(svg: &str, layer: &str, all: &BTreeSet<Point>) -> BTreeMap<Point, String> {
+    let strokes = |layer: &str| {
+        let group = svg.split(&format!("class=\"{layer}\"")).nth(1).unwrap().split("</g>").next();
+        let mut strokes = Vec::new();
+        for path in group.unwrap().split("<path ").skip(1) {
+            let values: Vec<_> = path.split('"').skip(1).step_by(2).collect();
+            for stroke in values[3].split('M').skip(1) {
+                let numbers =
+                    stroke.split([' ', 'h']).chain([values[1]]).map(|n| n.parse().unwrap());
+                let area: [u64; 4] = numbers.collect::<Vec<_>>().try_into().unwrap();
+                strokes.push((area, values[0].to_string()));
+            }
+        }
+        strokes
+    };
+    let areas: Vec<_> = ["marks", "shading"].into_iter().flat_map(strokes).map(|s| s.0).collect();
+    let extent = |values: Vec<u64>| (*values.iter().min().unwrap(), *values.iter().max().unwrap());
+    let [(left, right), (top, bottom)] = [0, 1].map(|axis| {
+        extent(areas.iter().flat_map(|area| [area[axis], area[axis] + area[axis + 2]]).collect())
+    });
+    let [(x0, x1), (y0, y1)] = [0, 1].map(|axis| extent(all.iter().map(|p| p[axis]).collect()));
+    let [wide, high] = [(right - left) / (x1 + 1 - x0), (bottom - top) / (y1 + 1 - y0)];
+    let mut cells = BTreeMap::new();
+    for ([x, y, width, _], colour) in strokes(layer) {
+        for x in (x..x + width).step_by(wide as usize) {
+            cells.insert([x0 + (x - left) / wide, y1 - (y - top) / high], colour.clone());
+        }
+    }
+    cells
+}
+
+fn svg(arguments: &str) -> String {
+    let folder = Folder::new();
+    folder.run(&format!("plot {arguments} -o p.svg")).succeeds();
+    String::from_utf8(folder.read("p.svg")).unwrap()
+}
+
+#[test]
+fn the_marks_are_the_exported_positions_and_darken_with_the_third_row() {
+    let plots =
+        [("40 --where a=40", [1, 2, 3]), ("40 --where d=7", [0, 1, 2]), ("3x60", [0, 1, 2])];
+    for (job, rows) in plots {
+        let csv = output(&format!("export {job}"));
+        let number = |line: &Vec<&str>, i: usize| line[rows[i]].parse::<u64>().unwrap();
+        let lines = common::records(&csv);
+        let third: BTreeMap<_, _> =
+            lines.iter().map(|l| ([number(l, 0), number(l, 1)], number(l, 2))).collect();
+        let marks = cells(&svg(job), "marks", &third.keys().copied().collect());
+        assert!(marks.len() > 100 && marks.keys().eq(third.keys()), "{job}");
+        let green = |point: &Point| u8::from_str_radix(&marks[point][3..5], 16).unwrap();
+        let by_value: BTreeSet<_> =
+            third.iter().map(|(point, value)| (value, green(point))).collect();
+        assert!(by_value.iter().is_sorted_by(|x, y| x.0 < y.0 && x.1 >= y.1), "{job}");
+        assert!(by_value.first().unwrap().1 > by_value.last().unwrap().1 + 100);
+    }
+}
+
+#[test]
+fn the_shading_is_where_the_rules_have_a_winning_bite_in_a_fixed_row() {
+    let plots: [(&str, &[u64], &[(usize, u64)]); 6] = [
+        ("chomp", &[30; 3], &[(2, 6)]),
+        ("misere chomp", &[24; 3], &[(1, 11)]),
+        ("chomp", &[22; 4], &[(0, 22), (1, 16)]),
+        ("chomp", &[18; 4], &[(1, 12), (3, 2)]),
+        ("chomp", &[18; 4], &[(3, 3)]),
+        ("chomp", &[15; 4], &[(0, 15)]),
+    ];
+    for (game, bounds, fixed) in plots {
+        let losing = plain::solve(game, bounds);
+        let free: Vec<_> =
+            (0..bounds.len()).filter(|&row| fixed.iter().all(|f| f.0 != row)).collect();
+        let mut winners = BTreeMap::<Point, Vec<bool>>::new();
+        let mut all = BTreeSet::new();
+        for from in plain::all_positions(game, bounds) {
+            if fixed.iter().all(|&(row, length)| from[row] == length) {
+                let is_in_fixed_row =
+                    |to: &Vec<u64>| !free.contains(&(0..).find(|&r| to[r] != from[r]).unwrap());
+                let wins = plain::moves(game, &from)
+                    .iter()
+                    .any(|to| losing.contains(to) && is_in_fixed_row(to));
+                let point = [from[free[0]], from[free[1]]];
+                winners.entry(point).or_default().push(wins);
+                all.extend((wins || losing.contains(&from)).then_some(point));
+            }
+        }
+        let grey = |(&point, wins): (&Point, &Vec<bool>)| {
+            let eighths = (8 * wins.iter().filter(|&&wins| wins).count()).div_ceil(wins.len());
+            (eighths > 0)
+                .then(|| (point, format!("#{}", format!("{:x}", 255 - 9 * eighths).repeat(3))))
+        };
+        let expected: BTreeMap<_, _> = winners.iter().filter_map(grey).collect();
+        let conditions =
+            fixed.iter().map(|(row, x)| format!("--where {}={x} ", &"abcd"[*row..=*row]));
+        let play = if game == "chomp" { "" } else { "--misere" };
+        let job = format!(
+            "{} {}{play} --instant-winners",
+            common::commas(bounds),
+            conditions.collect::<String>()
+        );
+        assert!(expected.len() > 10 && cells(&svg(&job), "shading", &all) == expected, "{job}");
+    }
+}
+
+#[test]
+fn a_png_has_the_same_marks_as_the_svg() {
+    let folder = Folder::new();
+    folder.run("plot 3x25 --grundy --where c=3 -o p.PNG").succeeds();
+    let mut png =
+        png::Decoder::new(std::io::Cursor::new(folder.read("p.PNG"))).read_info().unwrap();
+    let mut pixels = vec![0; png.output_buffer_size().unwrap()];
+    let width = png.next_frame(&mut pixels).unwrap().width as usize;
+    let svg = svg("3x25 --grundy --where c=3");
+    let marks = svg.split("class=\"marks\"").nth(1).unwrap().split("</g>").next().unwrap();
+    let paths: Vec<Vec<_>> =
+        marks.split("<path ").skip(1).map(|path| path.split('"').collect()).collect();
+    assert!(paths.len() > 20 && !svg.contains("font"));
+    for path in paths {
+        let corner: Vec<usize> =
+            path[7][1..].split([' ', 'h']).take(2).map(|n| n.parse().unwrap()).collect();
+        let [red, green, blue] = pixels.as_chunks().0[corner[1] * width + corner[0]];
+        assert_eq!(format!("#{red:02x}{green:02x}{blue:02x}"), path[1]);
+    }
+}
+
+#[test]
+fn a_selection_that_cannot_be_drawn_gets_a_suggestion_that_works() {
+    let selections = [
+        ("60", ""),
+        ("60", "--where a=70"),
+        ("60", "--where a=9,b=5,c=3"),
+        ("60", "--where a=30,b=..3"),
+        ("60 --grundy", "--where a=9"),
+        ("3x60 --instant-winners", ""),
+        ("6x12", "--where f=1"),
+        ("5x9 --game oooooob:b", ""),
+    ];
+    for (job, conditions) in selections {
+        let folder = Folder::new();
+        let ran = folder.run(&format!("plot {job} {conditions}"));
+        ran.fails(2, "try the conditions");
+        assert!(folder.names().is_empty());
+        let suggested = ran.err.split_whitespace().last().unwrap();
+        folder.run(&format!("plot {job} --where {suggested}")).succeeds();
+    }
+    Folder::new().run("plot 3x9 -o p.jpg").fails(2, ".png or .svg");
+}
+
+#[test]
+fn a_bar_is_drawn_with_its_winning_bites() {
+    assert_eq!(output("query --show 3,3"), "3,3 N bite (2,3) to 3,2\nx o o\no o *\n\n");
+    let square = output("query --show 1000x1000");
+    assert!(square.contains("\no * o o (993 more) o o o\n") && square.contains("(993 more rows)"));
+}
+
+#[test]
+fn every_command_has_examples_that_run() {
+    let help = output("--help");
+    let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
+    let commands = listed.map_while(|line| line.split_whitespace().next());
+    let commands: Vec<_> = commands.filter(|&command| command != "help").chain([""]).collect();
+    assert!(commands.len() > 15);
+    for command in commands {
+        let help = output(&format!("{command} --help"));
+        let examples: Vec<_> =
+            help.lines().filter_map(|line| line.strip_prefix("  chomptab ")).collect();
+        assert!(examples.iter().any(|example| example.starts_with(command)), "{command}");
+        let folder = Folder::new();
+        examples.into_iter().for_each(|example| _ = folder.run(example).succeeds());
+    }
+}
+
+#[test]
+fn the_report_follows_the_bump_and_estimates_the_three_row_constants() {
+    let folder = Folder::new();
+    folder.run("analyze 3x1500 -o three").succeeds();
+    let results = |name: &str| common::json(str::from_utf8(&folder.read(name)).unwrap());
+    let three = results("three/results.json");
+    // Friedman and Landsberg's values.
+    for (name, exact) in [("alpha", 0.5f64.sqrt()), ("lower_slope", -1.707), ("gamma", 0.414)] {
+        assert!(
+            (three["three_rows"][name]["estimate"].as_f64().unwrap() - exact).abs() < 0.01,
+            "{name}"
+        );
+    }
+    folder.run("solve 500 -o t").succeeds();
+    folder.run("analyze 500 -o four").succeeds();
+    let four = results("four/results.json");
+    assert_eq!(four["digest"], common::json(&folder.run("info t --json").succeeds())["digest"]);
+    let values = four["period"]["autocorrelation"].as_array().unwrap();
+    let highest =
+        (150..350).max_by_key(|&lag| (1e9 * values[lag].as_f64().unwrap()) as i64).unwrap();
+    assert_eq!(four["period"]["bump"]["lags"][3], serde_json::json!({"n": 500, "lag": highest}));
+    let page = String::from_utf8(folder.read("four/report.html")).unwrap();
+    assert!(
+        [">theorem<", ">passed<", ">failed<", "chomptab analyze 4x500"]
+            .iter()
+            .all(|x| page.contains(x))
+    );
+}
