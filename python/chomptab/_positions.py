@@ -107,7 +107,13 @@ def positions(source: Source, *, where: Where = None, **options: Unpack[Options]
 
 @overload
 def values(
-    board: Source, *, where: Where = ..., remoteness: bool = ..., **options: Unpack[Options]
+    board: Source,
+    *,
+    where: Where = ...,
+    remoteness: bool = ...,
+    rectangles: Literal[False] = ...,
+    output: None = ...,
+    **options: Unpack[Options],
 ) -> Rows: ...
 @overload
 def values(

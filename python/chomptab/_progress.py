@@ -8,7 +8,8 @@ WIDTH = 24
 
 def is_watched() -> bool:
     """Whether standard error is a terminal or a notebook, and not a log."""
-    return sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+    is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    return is_notebook or (sys.stderr is not None and sys.stderr.isatty())
 
 
 class Bar:

@@ -60,7 +60,13 @@ def openings(source: Source, *, all: bool = False, **options: Unpack[Options]) -
 
 @overload
 def oeis(
-    id: str, *, terms: int | None = ..., board: Board | None = ..., **options: Unpack[Options]
+    id: str,
+    *,
+    terms: int | None = ...,
+    board: Board | None = ...,
+    check: None = ...,
+    output: None = ...,
+    **options: Unpack[Options],
 ) -> list[int]: ...
 @overload
 def oeis(id: str, *, check: File, **options: Unpack[Options]) -> Verdict: ...

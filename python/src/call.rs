@@ -82,11 +82,12 @@ impl Call {
         let mut options = self.options.clone();
         options.watch = Watch::default();
         let watch = options.watch.clone();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads);
+        let threads = self.threads;
         let (sender, results) = sync_channel(1);
         let send = move |result| sender.send(result).map_err(|_| Error::Stopped);
         let worker = std::thread::Builder::new().name("chomptab".into()).spawn(move || {
             let run = |pool: &rayon::ThreadPool| pool.install(|| work(&options, &send));
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
             pool.build_scoped(rayon::ThreadBuilder::run, run).map_err(no_threads)?
         });
         Ok(Running {

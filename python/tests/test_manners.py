@@ -52,16 +52,17 @@ def test_another_thread_runs_and_ctrl_c_interrupts(call):
         call()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it lists the threads in /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="it lists the threads with Linux's ps")
 def test_dropping_a_stream_stops_its_solve():
     def workers():
-        names = [path.read_text() for path in Path("/proc/self/task").glob("*/comm")]
-        return names.count("chomptab\n")
+        names = subprocess.check_output(["ps", "-L", "-o", "comm=", "-p", str(os.getpid())])
+        return names.split().count(b"chomptab")
 
     reader = pa.RecordBatchReader.from_stream(chomptab.positions("4x3000"))
     assert reader.read_next_batch().num_rows > 0 and workers() > 0
     del reader
-    assert workers() == 0
+    # The system takes a moment to unlist a thread that has ended.
+    assert any(workers() == 0 for _ in range(500))
 
 
 def test_progress_is_shown_only_where_it_is_watched(capsys, monkeypatch):

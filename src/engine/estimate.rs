@@ -46,7 +46,12 @@ impl Solver {
                         // least on squares.
                         let cells: f64 = bounds.iter().map(|&bound| bound as f64).sum();
                         let aspect = bounds[0] as f64 / bounds.len() as f64;
-                        (1.5 * aspect.max(1.0 / aspect).powf(0.6)).min(3.4) * tuples(bounds) / cells
+                        let factor = if aspect == 1.0 {
+                            1.4
+                        } else {
+                            1.85 * aspect.max(1.0 / aspect).powf(0.35)
+                        };
+                        factor.min(3.4) * tuples(bounds) / cells
                     }
                 };
                 extensions.min(tuples(&bounds[1..]))
@@ -68,23 +73,13 @@ impl Solver {
         {
             return 1.0;
         }
-        // Parity decides much in these games, and is kept.
-        let scaled = |length: u64| -> Vec<u64> {
-            let scale = |&bound: &u64| {
-                let scaled = (bound * length).div_ceil(bounds[0]).max(bound.min(2));
-                (scaled + (scaled + bound) % 2).min(bound)
-            };
-            let mut scaled: Vec<_> = bounds.iter().map(scale).collect();
-            scaled.sort_unstable_by(|x, y| y.cmp(x));
-            scaled
-        };
         let mut length = bounds[0].min(SAMPLE as u64);
-        while length > 1 && tuples(&scaled(length)) > SAMPLE {
+        while length > 1 && tuples(self.board.scaled(length).bounds()) > SAMPLE {
             length = length * 7 / 8;
         }
-        let small = scaled(length);
-        let count = Board::new(&small).and_then(|small| self.on(small).count());
-        count.map_or(1.0, |count| (1.3 * count as f64 / tuples(&small)).min(1.0))
+        let small = self.board.scaled(length);
+        let count = small.check_packing().and_then(|()| self.on(small.clone()).count());
+        count.map_or(1.0, |count| (1.3 * count as f64 / tuples(small.bounds())).min(1.0))
     }
 
     /// The work, in units of very roughly ten nanoseconds.
@@ -104,6 +99,12 @@ impl Solver {
 impl Estimate {
     pub fn board(&self) -> &Board {
         &self.solver.board
+    }
+
+    /// The same job, given a better figure for its P-positions.
+    pub fn with_positions(self, positions: f64) -> Self {
+        let largest_layer = self.largest_layer * positions / self.positions;
+        Self { positions, largest_layer, ..self }
     }
 
     fn sieve_load(&self) -> sieve::Load {

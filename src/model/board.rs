@@ -103,6 +103,19 @@ impl Board {
         Self(self.0.iter().map(|&bound| bound.min(a.max(1))).collect())
     }
 
+    /// A board of the same proportions, with a first row of about `length`. Each row keeps its
+    /// parity, which decides much in the games of single tokens.
+    pub(crate) fn scaled(&self, length: u64) -> Self {
+        let scale = |&bound: &u64| {
+            let scaled = (u128::from(bound) * u128::from(length)).div_ceil(self.length().into());
+            let scaled = (scaled as u64).max(bound.min(2));
+            scaled.saturating_add((scaled ^ bound) % 2).min(bound)
+        };
+        let mut bounds: Vec<_> = self.0.iter().map(scale).collect();
+        bounds.sort_unstable_by(|x, y| y.cmp(x));
+        Self(bounds)
+    }
+
     /// This board without its empty rows.
     pub(crate) fn trimmed(&self) -> Self {
         Self(self.0.iter().copied().take_while(|&bound| bound > 0).collect())

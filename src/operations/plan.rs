@@ -73,7 +73,15 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
     }
 
     let threads = rayon::current_num_threads();
-    let job = Estimate { ranks, ..solver.estimate(threads) };
+    let counted = Trial::of_counting(&counter, &options.watch)?;
+    // On a full board of many rows, the count is too uneven for a smaller one to improve on the estimate.
+    let mut positions = counter.estimate(1).positions;
+    if !(counter.has_lists() && counter.board().is_full()) || counted.board == *counter.board() {
+        positions *= counted.positions / counter.on(counted.board.clone()).estimate(1).positions;
+    }
+    let estimate =
+        |solver: &Solver| Estimate { ranks, ..solver.estimate(threads) }.with_positions(positions);
+    let job = estimate(&solver);
     let counting = |job: &Estimate| match job.solver.has_lists() {
         true => job.memory_of_lists(),
         false => job.memory(),
@@ -87,10 +95,7 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
     let ranks_needed =
         doubled.and_then(|most| (most / 2 + 1..=most).find(|&r| room.holds(memory(r))));
 
-    let counted = Trial::of_counting(&counter, &options.watch)?;
     let count_seconds = counted.seconds(counter.work()) / job.speed_up();
-    let positions = counted.positions * counter.estimate(1).positions
-        / counter.on(counted.board.clone()).estimate(1).positions;
     let mut seconds = count_seconds;
     let mut table_bytes = None;
     if has_table {
@@ -116,7 +121,7 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
         memory_bytes: memory(ranks),
         table_bytes,
         seconds,
-        count_memory_bytes: counting(&Estimate { ranks, ..counter.estimate(threads) }),
+        count_memory_bytes: counting(&estimate(&counter)),
         count_seconds,
         traffic_bytes: job.traffic(),
         available_bytes: room.free(),
@@ -125,7 +130,7 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
     })
 }
 
-/// A part of a board that has been solved.
+/// A smaller board that has been solved.
 struct Trial {
     board: Board,
     /// As [`Solver::work`] counts it.
@@ -136,7 +141,7 @@ struct Trial {
 }
 
 impl Trial {
-    /// Has `run` solve ever more of a board, until that takes long enough to tell. It gives the
+    /// Has `run` solve ever larger boards of the same shape, until that takes long enough to tell. It gives the
     /// positions and the bytes that it has made.
     fn of(
         whole: &Board,
@@ -149,13 +154,13 @@ impl Trial {
         let mut length = 0;
         loop {
             let mut too_long = whole.length() + 1;
-            length += 1;
+            length = whole.length().min(length + 1);
             while too_long - length > 1 {
                 let middle = length.midpoint(too_long);
-                *(if work(&whole.clipped(middle)) <= aim { &mut length } else { &mut too_long }) =
+                *(if work(&whole.scaled(middle)) <= aim { &mut length } else { &mut too_long }) =
                     middle;
             }
-            let board = whole.clipped(length);
+            let board = whole.scaled(length);
             let began = Instant::now();
             let (positions, bytes) = run(&board)?;
             let time = began.elapsed().as_secs_f64();

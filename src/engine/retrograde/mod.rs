@@ -86,7 +86,7 @@ pub(super) fn memory(board: &Board, threads: usize, positions: f64, layer: f64) 
     let largest_level = 4.0 * tuples(bounds) / counts;
     // A vector that doubles as it grows holds up to twice what it needs.
     let harvest = 3.0 * 8.0 * 4.0 * positions / counts;
-    let read_out = threads.min(READERS) as f64 * 2.0 * 8.0 * layer;
+    let read_out = 9.0 * positions.min(threads.min(READERS) as f64 * layer);
     shards
         + 16.0 * counts
         + 700.0 * counts.min(positions)
@@ -281,6 +281,10 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
             for &key in pieces.flat_map(|piece| &piece.keys) {
                 self.keys.unpack(key, cells, rows);
                 if rows[0] == a {
+                    // A layer can be half of all there is, too much to double.
+                    if positions.len() == positions.capacity() {
+                        positions.reserve_exact(positions.len() / 8 + 16);
+                    }
                     positions.push(packing.pack(rows));
                 }
             }

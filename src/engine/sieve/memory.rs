@@ -33,13 +33,12 @@ pub(in crate::engine) fn load(board: &Board, threads: usize, ranks: usize, layer
     let last_b = shape.bounds[1];
     let sizes =
         |b| if shape.has_faces() { faces::sizes(&shape, b) } else { lines::sizes(&shape, b) };
-    // Exhausted stacks are freed. Observed: those with b < 0.4 a up to four rows, and on a slice
-    // those for which a - b is well above the number of cells in the lower rows.
-    let lower_cells: usize = shape.bounds[2..].iter().sum();
-    let mut first = last_b.saturating_sub(2 * lower_cells + 64);
-    if board.rows() <= 4 {
-        first = first.max(last_b / 5 * 2);
-    }
+    // Exhausted stacks are freed. Observed: up to four rows, those with b < 0.4 a or a - b > 1.5 c;
+    // with more, on a slice, those for which a - b is well above the cells of the lower rows.
+    let first = match board.rows() {
+        ..=4 => last_b.saturating_sub(3 * shape.bounds[2] / 2 + 64).max(last_b / 5 * 2),
+        _ => last_b.saturating_sub(2 * shape.bounds[2..].iter().sum::<usize>() + 64),
+    };
     let mut by_rank = vec![0.0; ranks];
     let mut traffic = 0.0;
     for stack in first / side..=last_b / side {
@@ -53,7 +52,14 @@ pub(in crate::engine) fn load(board: &Board, threads: usize, ranks: usize, layer
 
     let all = shape.bounds[0] / side + 1;
     let under_way = batches(&shape, threads, ranks).min(all) as f64 / ranks as f64;
-    let found = side as f64 * layer * if shape.has_faces() { 4.6 } else { 8.0 };
+    // With more rows, the findings come in pieces of all sizes, and the allocator keeps what is freed.
+    let found = side as f64
+        * layer
+        * match shape.bounds.len() {
+            3 => 8.0,
+            4 => 4.6,
+            _ => 24.0,
+        };
     let (at_once, layers) = deliveries(&shape, threads.min(all));
     Load {
         bytes: row1 + under_way * (sizes(last_b)[1] + found) + at_once as f64 * 8.5 * layer,

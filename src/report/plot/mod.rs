@@ -119,8 +119,7 @@ impl Picture {
         }
 
         let mut layout = Layout::new(&grid);
-        let is_sparse =
-            marks.len() < 8 * (layout.across.cells + layout.up.cells);
+        let is_sparse = marks.len() < 8 * (layout.across.cells + layout.up.cells);
         layout.draw_cells("shading", &shading, 1);
         layout.draw_cells("marks", &marks, if is_sparse { LEAST_MARK } else { 1 });
         layout.draw_axes(labels);
@@ -168,7 +167,8 @@ impl Layout {
 
     fn draw_cells(&mut self, name: &'static str, runs: &[Run], least: usize) {
         let Self { across, up, left, bottom, .. } = &*self;
-        let [wider, higher] = [across, up].map(|axis| least.saturating_sub(axis.pixels_each).div_ceil(2));
+        let [wider, higher] =
+            [across, up].map(|axis| least.saturating_sub(axis.pixels_each).div_ceil(2));
         let rectangle = |&([column, row], cells, colour): &Run| Rectangle {
             x: left + (column - across.first) * across.pixels_each - wider,
             y: bottom - (row + 1 - up.first) * up.pixels_each - higher,

@@ -43,11 +43,15 @@ fn words(shape: &Shape, band: usize) -> usize {
     (SIDE * band + SIDE - 1).min(shape.bounds[3]) / BITS + 1
 }
 
-/// The bytes of a stack with all its faces, and of row 2's tables for a batch as they leave it.
+/// The share of a stack's faces that are stored. Observed at 0.52 to 0.6 on full boards.
+const STORED: f64 = 0.58;
+
+/// The bytes of a stack, and of row 2's tables for a batch as they leave it.
 pub(super) fn sizes(shape: &Shape, first_b: usize) -> [f64; 2] {
     let faces: usize = (0..bands(shape, first_b)).map(|band| words(shape, band)).sum();
     let face = size_of::<Face>();
-    [face + align_of::<Face>() + size_of::<Slot>(), face].map(|size| (faces * size) as f64)
+    let whole = faces * (face + align_of::<Face>() + size_of::<Slot>());
+    [STORED * whole as f64, (faces * face) as f64]
 }
 
 impl Stack {
