@@ -120,11 +120,11 @@ pub mod values {
 pub mod retrograde {
     /// The cell counts that a thread strikes in one reading of the shards. More of them save
     /// readings, and push the bitmaps out of cache.
-    pub const STRIPE: usize = 10;
+    pub const STRIPE: usize = 8;
 
     /// The most cell counts that have a bitmap at once, unless there are more threads than that.
     /// With more, 4x500 would come too near the paper's 45 MB.
-    pub const WINDOW: usize = 20;
+    pub const WINDOW: usize = 16;
 
     /// The most threads that read the layers out at the end. That takes little of the time, and
     /// each thread adds its buffers to the peak memory.

@@ -7,7 +7,7 @@ use crate::stream::Layers;
 use crate::tuning::retrograde::SAMPLE;
 
 /// What the program takes before it solves anything.
-const BASE_MEMORY: f64 = 6e6;
+const BASE_MEMORY: f64 = 8e6;
 
 /// A job as it would run on some number of threads.
 pub(crate) struct Estimate {

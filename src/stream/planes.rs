@@ -15,8 +15,8 @@ const BIAS: u64 = 128;
 
 #[derive(Default)]
 pub(crate) struct Planes {
-    halves: Vec<u32>,
-    records: Vec<u64>,
+    /// Room for each half of the records.
+    halves: [Vec<u32>; 2],
     /// The planes end to end, least significant first, without those above that are all zero.
     pub bytes: Vec<u8>,
 }
@@ -39,15 +39,16 @@ impl Planes {
         let mut planes = 0;
         let mut all = 0;
         self.bytes.clear();
+        let [halves, _] = &mut self.halves;
         for half in [0, 32] {
-            self.halves.resize(records.len(), 0);
-            for (slot, record) in self.halves.iter_mut().zip(records.clone()) {
+            halves.resize(records.len(), 0);
+            for (slot, record) in halves.iter_mut().zip(records.clone()) {
                 *slot = (record >> half) as u32;
                 all |= record;
             }
             while planes < (half + 32).min(64 - all.leading_zeros()).div_ceil(8) {
                 let shift = 8 * (planes % 4);
-                self.bytes.extend(self.halves.iter().map(move |half| (half >> shift) as u8));
+                self.bytes.extend(halves.iter().map(move |half| (half >> shift) as u8));
                 planes += 1;
             }
             if all >> 32 == 0 {
@@ -66,21 +67,38 @@ impl Planes {
         out: &mut Vec<Position>,
     ) {
         let Some(records) = count.checked_sub(1) else { return };
-        self.records.clear();
-        self.records.resize(records, 0);
-        for (plane, bytes) in self.bytes.chunks(records.max(1)).enumerate() {
-            for (record, &byte) in self.records.iter_mut().zip(bytes) {
-                *record |= u64::from(byte) << (8 * plane);
-            }
-        }
         let ((bits, low), mask) = (widths(packing), packing.field());
         let mut upper = first.0 >> bits;
         let mut last = first.0;
-        out.push(first);
-        out.extend(self.records.iter().map(move |&record| {
+        let next = move |record: u64| {
             upper = upper.wrapping_add(record >> low);
             last = last.wrapping_add(record.wrapping_sub(BIAS));
             Position(upper << bits | last & mask)
-        }));
+        };
+        // The planes that are left out are zero.
+        let has_higher = self.bytes.len() > 4 * records;
+        self.bytes.resize(if has_higher { 8 } else { 4 } * records, 0);
+        let [lower, higher] = &mut self.halves;
+        out.push(first);
+        weave(&self.bytes[..4 * records], lower);
+        if has_higher {
+            weave(&self.bytes[4 * records..], higher);
+            let whole =
+                |(&lower, &higher): (&u32, &u32)| u64::from(higher) << 32 | u64::from(lower);
+            out.extend(lower.iter().zip(&*higher).map(whole).map(next));
+        } else {
+            out.extend(lower.iter().map(|&half| half.into()).map(next));
+        }
     }
+}
+
+/// Makes words of four planes.
+fn weave(planes: &[u8], words: &mut Vec<u32>) {
+    let [w, x, y, z] =
+        [0, 1, 2, 3].map(|plane| &planes[plane * planes.len() / 4..][..planes.len() / 4]);
+    let pairs = |low: u8, high: u8| u32::from(u16::from(low) | u16::from(high) << 8);
+    words.clear();
+    words.extend(
+        w.iter().zip(x).zip(y).zip(z).map(|(((&w, &x), &y), &z)| pairs(w, x) | pairs(y, z) << 16),
+    );
 }

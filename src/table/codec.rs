@@ -129,7 +129,10 @@ impl Decoder {
 fn is_sound(board: &Board, positions: &[Position]) -> bool {
     let (Some(first), Some(last)) = (positions.first(), positions.last()) else { return true };
     let packing = board.packing();
-    if !positions.is_sorted_by(|x, y| x < y) || packing.row(*first, 0) != packing.row(*last, 0) {
+    let pairs = positions.iter().zip(&positions[1..]);
+    if !pairs.fold(true, |ascends, (x, y)| ascends & (x < y))
+        || packing.row(*first, 0) != packing.row(*last, 0)
+    {
         return false;
     }
     if packing.is_path() {
@@ -152,5 +155,9 @@ fn is_sound(board: &Board, positions: &[Position]) -> bool {
         });
         slack >> 63 == 0
     };
-    first.0 >> packing.shift(0) <= board.length() && (1..board.rows()).all(row_fits)
+    // The second row ascends, so its last length speaks for all.
+    let second_fits = || packing.row(*last, 1) <= packing.row(*last, 0).min(board.bounds()[1]);
+    last.0 >> packing.shift(0) <= board.length()
+        && (board.rows() < 2 || second_fits())
+        && (2..board.rows()).all(row_fits)
 }

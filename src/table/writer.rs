@@ -92,8 +92,10 @@ impl<'a> Writer<'a> {
         let known = old.as_ref().map(|old| {
             let digesting = |sink: &dyn Sink| {
                 old.stream(&Relay::new(sink, |layer, window| {
-                    let digest = Digest::of_layer(layer);
-                    lock(&digests).insert(layer.a, digest);
+                    if !old.is_complete() {
+                        let digest = Digest::of_layer(layer);
+                        lock(&digests).insert(layer.a, digest);
+                    }
                     sink.deliver(layer, window)
                 }))
             };
@@ -149,7 +151,11 @@ impl<'a> Writer<'a> {
     /// Writes the index and marks the table complete.
     pub(super) fn finish(mut self, game: &Ruleset, board: &Board) -> Result<()> {
         let chain = |table: Digest, &layer: &Digest| table.then(layer);
-        let adopted = self.old_digests.iter().fold(Digest::START, chain);
+        // A finished table has the digest to go on from.
+        let adopted = match &self.old {
+            Some(old) if self.old_digests.is_empty() => old.digest(),
+            _ => self.old_digests.iter().fold(Digest::START, chain),
+        };
         self.old.iter().try_for_each(|old| old.check_totals(old.positions, adopted))?;
         let mut footer = Footer {
             index_offset: Le64::new(self.end),

@@ -37,7 +37,7 @@ impl Sieve {
     }
 
     /// Some layers of one batch.
-    fn replay_run(&mut self, run: &[Vec<Position>]) -> Result<()> {
+    fn replay_run<'a>(&mut self, run: &'a [Vec<Position>]) -> Result<()> {
         let shape = &self.shape;
         let layers = self.next_layer..self.next_layer + run.len();
         let batch = layers.start / shape.side();
@@ -51,15 +51,17 @@ impl Sieve {
                 self.front += 1;
                 continue;
             }
-            let stack_of = |position: &Position| {
-                shape.packing.unpack(*position).nth(1).unwrap_or(0) as usize / shape.side()
+            let take = |(a, rest): (usize, &mut &'a [Position])| {
+                let start = |stack: usize| match stack * shape.side() {
+                    b if b > a.min(shape.bounds[1]) => rest.len(),
+                    b => rest.partition_point(|position| position.0 < shape.prefix(a, b)),
+                };
+                let [start, end] = [start(number), start(number + 1)];
+                let in_stack = &rest[start..end];
+                *rest = &rest[end..];
+                in_stack
             };
-            let take = |rest: &mut &'_ [Position]| {
-                *rest = &rest[rest.partition_point(|position| stack_of(position) < number)..];
-                rest.partition_point(|position| stack_of(position) == number)
-            };
-            let counts: Vec<_> = rest.iter_mut().map(take).collect();
-            let in_tile: Vec<_> = rest.iter().zip(counts).map(|(rest, n)| &rest[..n]).collect();
+            let in_tile: Vec<_> = layers.clone().zip(&mut rest).map(take).collect();
             let (outbox, next) = channel();
             stack.replay(shape, &tile, &Link { inbox: inbox.replace(next), outbox }, &in_tile)?;
         }

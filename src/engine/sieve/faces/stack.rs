@@ -36,6 +36,11 @@ pub(in super::super) struct Spares {
 }
 
 impl Spares {
+    #[cold]
+    fn uniform(&self, word: u32) -> Box<Face> {
+        self.boxed(&[Words([word; SIDE]); SIDE])
+    }
+
     fn boxed(&self, face: &Face) -> Box<Face> {
         let Some(mut spare) = lock(&self.faces).pop() else { return Box::new(*face) };
         *spare = *face;
@@ -84,12 +89,12 @@ impl Stack {
         (self.first_b + SIDE - 1 - b, c + b - self.first_b)
     }
 
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, spares: &Spares, [b, c, d]: [usize; 3]) {
         let (lane, beat) = self.place(b, c);
         let slot = self.bands.get_mut(beat / SIDE).and_then(|band| band.get_mut(d / BITS));
         let Some(slot) = slot.filter(|slot| slot.open >> (d % BITS) & 1 != 0) else { return };
-        let uniform = || spares.boxed(&[Words([slot.open; SIDE]); SIDE]);
+        let uniform = || spares.uniform(slot.open);
         slot.face.get_or_insert_with(uniform)[beat % SIDE].0[lane] &= !(1 << (d % BITS));
     }
 
@@ -103,13 +108,15 @@ impl Stack {
     }
 
     pub fn replay(&mut self, shape: &Shape, tile: &Tile, layers: &[&[Position]]) {
+        let rows = |position: &Position| {
+            [32, 16, 0].map(|shift| usize::from((position.0 >> shift) as u16))
+        };
         for (a, positions) in tile.layers.clone().zip(layers) {
             for position in *positions {
-                let rows = [32, 16, 0].map(|shift| usize::from((position.0 >> shift) as u16));
-                self.close(&shape.spares, rows);
-                if rows[0] == a {
-                    self.hand_on(shape, rows);
-                }
+                self.close(&shape.spares, rows(position));
+            }
+            for rows in positions.iter().rev().map(rows).take_while(|&[b, ..]| b == a) {
+                self.hand_on(shape, rows);
             }
         }
         // Finding the faces that have closed means reading them all.
