@@ -50,20 +50,24 @@ class Job:
     def median(self) -> float:
         return statistics.median(self.seconds)
 
+    @property
+    def positions(self) -> int:
+        return int(self.summary("positions").replace(",", "") or self.output)
+
     def summary(self, key: str) -> str:
         """A figure from the summary that `chomptab solve` prints."""
         found = re.search(rf"^{key}: +([^(\n]+)", self.output, re.MULTILINE)
         return found.group(1).strip() if found else ""
 
 
-def build() -> tuple[str, str]:
-    """Build chomptab and the paper's method, and return their paths."""
-    targets = ["--bin", "chomptab", "--example", "papers_method"]
+def build() -> tuple[str, str, str]:
+    """Build chomptab, the paper's method and the plain sieve, and return their paths."""
+    targets = ["--bin", "chomptab", "--example", "papers_method", "--example", "plain_sieve"]
     command = ["cargo", "build", "--release", "--message-format=json-render-diagnostics"]
     built = subprocess.run(command + targets, cwd=ROOT, stdout=subprocess.PIPE, check=True)
     messages = (json.loads(line) for line in built.stdout.splitlines())
     paths = {m["target"]["name"]: m["executable"] for m in messages if m.get("executable")}
-    return paths["chomptab"], paths["papers_method"]
+    return paths["chomptab"], paths["papers_method"], paths["plain_sieve"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -78,6 +82,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="'COMMAND {n}'",
         help="also time this shell command, with {n} replaced by N; may be repeated",
     )
+    parser.add_argument("--plot", metavar="FILE.svg", help="instead, plot time against n up to N")
     arguments = parser.parse_args()
     if arguments.n < 1 or arguments.runs < 1:
         parser.error("-n and --runs must be at least 1")
@@ -88,9 +93,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def check(jobs: dict[str, Job], small: list[tuple[Job, Job]], n: int) -> None:
     """Stop unless all of our own programs found the same positions."""
-    counts = {int(jobs["count"].output)} | ({PAPER_POSITIONS} if n == PAPER_N else set())
-    solves = [job for name, job in jobs.items() if name != "count"]
-    counts |= {int(job.summary("positions").replace(",", "")) for job in solves}
+    counts = {job.positions for job in jobs.values()}
+    counts |= {PAPER_POSITIONS} if n == PAPER_N else set()
     if len(counts) > 1 or any(plain.output != ours.output for plain, ours in small):
         sys.exit("the programs disagree on the number of P-positions")
 
@@ -117,16 +121,71 @@ def report(jobs: list[Job], small: list[tuple[Job, Job]], n: int) -> None:
         print(f"{plain.label:>10} {plain.median:9.3f} s {ours.median:9.3f} s {ratio:9,.0f} times")
 
 
+def draw(curves: dict[str, dict[int, Job]]) -> str:
+    """An SVG of the median times against n, on logarithmic axes."""
+    sizes = sorted(next(iter(curves.values())))
+    times = [math.log10(job.median) for curve in curves.values() for job in curve.values()]
+    decades = range(math.floor(min(times)), math.ceil(max(times)) + 1)
+
+    def x(n: int) -> float:
+        return 70 + 420 * math.log(n / sizes[0]) / math.log(sizes[-1] / sizes[0])
+
+    def y(seconds: float) -> float:
+        return 320 - 300 * (math.log10(seconds) - decades[0]) / (len(decades) - 1)
+
+    def text(label: str, left: float, middle: float, style: str = 'text-anchor="middle"') -> str:
+        return f'<text x="{left:.0f}" y="{middle + 5:.0f}" {style}>{label}</text>'
+
+    parts = [text(f"4x{n}", x(n), 340) for n in sizes]
+    for seconds in (10.0**decade for decade in decades):
+        parts.append(f'<path d="M70 {y(seconds):.0f}h420" stroke="#ddd"/>')
+        parts.append(text(f"{seconds:g} s", 60, y(seconds), 'text-anchor="end"'))
+    for (label, curve), colour in zip(curves.items(), ["#3c3c3c", "#d55e00", "#0072b2"]):
+        points = " ".join(f"{x(n):.0f},{y(curve[n].median):.0f}" for n in sizes)
+        parts.append(
+            f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>'
+        )
+        parts.append(text(label, 498, y(curve[sizes[-1]].median), f'fill="{colour}"'))
+    start = (
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 620 360" font-family="sans-serif">'
+    )
+    return "\n".join([start, '<rect width="620" height="360" fill="#fff"/>', *parts, "</svg>\n"])
+
+
+def plot(chomptab: list[str], plain_sieve: str, arguments: argparse.Namespace) -> None:
+    sizes = [max(arguments.n, 8) >> halvings for halvings in range(3, -1, -1)]
+    with tempfile.TemporaryDirectory() as folder:
+        commands = {
+            "plain sieve": [plain_sieve],
+            "solve": [*chomptab, "solve", "--force", "-o", str(Path(folder, "table.ctab"))],
+            "count": [*chomptab, "count"],
+        }
+        curves = {
+            label: {n: Job(label, [*command, str(n)]) for n in sizes}
+            for label, command in commands.items()
+        }
+        for n in sizes:
+            jobs = {label: curve[n] for label, curve in curves.items()}
+            for job in [*jobs.values()] * arguments.runs:
+                job.run()
+            check(jobs, [], n)
+            print(f"4x{n}:", ", ".join(f"{job.label} {job.median:.3f} s" for job in jobs.values()))
+    Path(arguments.plot).write_text(draw(curves))
+
+
 def main() -> None:
     arguments = parse_arguments()
-    binary, papers_method = build()
+    binary, papers_method, plain_sieve = build()
     chomptab = [binary, *(["--threads", str(arguments.threads)] if arguments.threads else [])]
+    if arguments.plot:
+        return plot(chomptab, plain_sieve, arguments)
     n = str(arguments.n)
     with tempfile.TemporaryDirectory() as folder:
         solve = [*chomptab, "solve", n, "--force", "-o", str(Path(folder, "table.ctab"))]
         jobs = {
             "sieve": Job("chomptab solve", solve),
             "count": Job("chomptab count", [*chomptab, "count", n]),
+            "plain": Job("a plain sieve, which counts on one thread", [plain_sieve, n]),
         }
         # The retrograde engine's time grows as n^4.
         if arguments.n <= PAPER_N:

@@ -20,7 +20,7 @@ pub mod sieve {
     pub const LINE_SIDE: usize = 64;
 
     /// The stacks in a run that one rank owns. Longer runs mean less traffic, and less even shares.
-    pub const RUN: usize = 8;
+    pub const RUN: usize = 16;
 
     /// The layers of a table that are replayed together. More of them share a stack's trip from
     /// memory, but wait there at 8 bytes a position. A divisor of 16.
@@ -39,7 +39,7 @@ pub mod cluster {
 
     /// The pause between looks for a message. A shorter one answers sooner, and takes time from the
     /// workers.
-    pub const POLL: Duration = Duration::from_micros(200);
+    pub const POLL: Duration = Duration::from_micros(400);
 }
 
 /// Checkpoints.

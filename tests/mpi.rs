@@ -33,7 +33,7 @@ fn run(folder: &Folder, ranks: usize, arguments: &str) -> Ran {
 #[test]
 fn ranks_give_the_bytes_of_one_machine() {
     let boards =
-        [(1, "300"), (2, "600"), (3, "900,800,30,30"), (5, "3x3000"), (5, "3"), (2, "5x40")];
+        [(1, "300"), (2, "600"), (3, "900,800,30,30"), (5, "3x6000"), (5, "3"), (2, "5x40")];
     for (ranks, board) in boards {
         let folder = Folder::new();
         for command in ["count", "layers", "openings"].map(|name| format!("{name} {board}")) {
@@ -43,7 +43,7 @@ fn ranks_give_the_bytes_of_one_machine() {
         folder.run(&format!("solve {board} -o alone")).succeeds();
         assert!(folder.read("shared") == folder.read("alone"), "{board}");
     }
-    let over_tcp = Ran::of(&mut mpirun(&Folder::new(), 3, "self,tcp", "count 500"), b"");
+    let over_tcp = Ran::of(&mut mpirun(&Folder::new(), 2, "self,tcp", "count 500"), b"");
     assert_eq!(over_tcp.succeeds(), "4316097\n");
 }
 

@@ -279,6 +279,8 @@ fn the_records_start_as_a_fresh_solve_does() {
         ("layers-4x10000.csv", "layers 400"),
         ("openings-5x600.csv", "openings 5x100"),
         ("openings-6x200.csv", "openings 6x50"),
+        ("values-4x500.csv", "values 1x60 --rectangles"),
+        ("b069001.txt", "oeis A069001 --terms 150"),
     ] {
         let (recorded, fresh) = (data(file), output(arguments));
         assert!((51..recorded.lines().count()).contains(&fresh.lines().count()), "{file}");
@@ -292,4 +294,17 @@ fn the_records_start_as_a_fresh_solve_does() {
             assert_eq!(recorded, &fresh[..length], "{file}");
         }
     }
+}
+
+#[test]
+fn the_record_of_openings_has_kitatais_and_is_the_same_transposed() {
+    let record = data("openings-many-rows.csv");
+    let all: std::collections::BTreeSet<_> = records(&record).into_iter().collect();
+    let within =
+        |line: &&Vec<&str>, side| line[..2].iter().all(|x| x.parse::<u64>().unwrap() <= side);
+    let published = data("published/openings.csv");
+    let published: std::collections::BTreeSet<_> = records(&published).into_iter().collect();
+    assert!(published.len() == 421 && all.iter().filter(|line| within(line, 20)).eq(&published));
+    let transposed = |line: &Vec<&str>| all.contains(&vec![line[1], line[0], line[3], line[2]]);
+    assert!(all.iter().filter(|line| within(line, 22)).all(transposed));
 }

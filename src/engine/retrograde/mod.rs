@@ -100,21 +100,18 @@ struct Search<'a, G, K> {
     board: &'a Board,
     first_layer: u64,
     keys: Keys,
-    ranks: Ranks,
     /// By cell count.
     shards: Vec<Shard<K>>,
 }
 
 impl<'a, G: Game, K: Key> Search<'a, G, K> {
     fn new(Retrograde { game, board, is_misere }: &'a Retrograde<G>, first_layer: u64) -> Self {
-        let ranks = Ranks::new(board.bounds());
         Self {
             game,
             is_misere: *is_misere,
             board,
             first_layer,
             keys: keys(board),
-            ranks,
             shards: Vec::new(),
         }
     }
@@ -151,16 +148,17 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
 
     fn fill_shards(&mut self, known: Vec<Vec<K>>, monitor: &dyn Monitor) -> Result<()> {
         let most: u64 = self.board.bounds().iter().sum();
+        let ranks = Ranks::new(self.board.bounds());
         let window = window(rayon::current_num_threads());
         let striker = Striker {
             game: self.game,
             keys: self.keys,
-            ranks: &self.ranks,
+            ranks: &ranks,
             first_layer: self.first_layer,
             monitor,
         };
         // Reserved at once: growing it would leave holes among the shards.
-        let largest = self.ranks.shorter_than(&self.ranks.level(most / 2), u64::MAX);
+        let largest = ranks.shorter_than(&ranks.level(most / 2), u64::MAX);
         let mut scratch = Vec::with_capacity(window * largest.div_ceil(64));
         let mut known = known.into_iter();
         let all = tuples(self.board.bounds());
@@ -168,8 +166,8 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
         // The shards before this one precede nothing that is still to come.
         let mut oldest = 0;
         for start in (0..=most).step_by(window) {
-            let levels = (start..=most).take(window).map(|cells| self.ranks.level(cells));
-            let sheets = Sheet::cut(&mut scratch, &self.ranks, levels.collect(), self.first_layer);
+            let levels = (start..=most).take(window).map(|cells| ranks.level(cells));
+            let sheets = Sheet::cut(&mut scratch, &ranks, levels.collect(), self.first_layer);
             let is_spent = |shard: &&Shard<K>| shard.0.iter().all(|piece| piece.reach < start);
             oldest += self.shards[oldest..].iter().take_while(is_spent).count();
             striker.strike(&self.pieces(oldest), &sheets, &mut scratch)?;
@@ -177,8 +175,8 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
                 let sheet = &sheets[next - 1];
                 let cells = sheet.level.cells;
                 let mut keys = known.next().unwrap_or_default();
-                self.harvest(sheet, &scratch, &mut keys, monitor)?;
-                decided += self.ranks.shorter_than(&sheet.level, u64::MAX);
+                self.harvest(&ranks, sheet, &scratch, &mut keys, monitor)?;
+                decided += ranks.shorter_than(&sheet.level, u64::MAX);
                 monitor.advance(decided as f64 / all, keys.len() as u64);
                 self.shards.push(self.shard(&keys, cells));
                 if !keys.is_empty() {
@@ -214,6 +212,7 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
     /// Appends the P-positions of a sheet to `keys`, in ascending order.
     fn harvest(
         &self,
+        ranks: &Ranks,
         sheet: &Sheet,
         scratch: &[u64],
         keys: &mut Vec<K>,
@@ -231,11 +230,7 @@ impl<'a, G: Game, K: Key> Search<'a, G, K> {
             for (word, struck) in (piece * words..).zip(struck) {
                 let mut left = !struck;
                 while left != 0 {
-                    self.ranks.unrank(
-                        &sheet.level,
-                        64 * word + left.trailing_zeros() as usize,
-                        rows,
-                    );
+                    ranks.unrank(&sheet.level, 64 * word + left.trailing_zeros() as usize, rows);
                     if self.is_p(rows) {
                         found.push(self.keys.pack(rows));
                     }

@@ -62,8 +62,10 @@ impl Ranks {
             let entry = |(b, below): (u64, u64)| {
                 (ranks.count(1, below + b, b) as u32).wrapping_sub(shortest_of_two(below, d) as u32)
             };
-            ranks.middle =
-                (0..=b).flat_map(|b| (0..=c + d).map(move |below| (b, below))).map(entry).collect();
+            ranks.middle = (0..=b)
+                .flat_map(|b| (0..=(c + d).min(2 * b)).map(move |below| (b, below)))
+                .map(entry)
+                .collect();
         }
         ranks
     }
@@ -97,8 +99,11 @@ impl Ranks {
     #[inline(always)]
     pub fn lower_rank(&self, rows: &[u64]) -> usize {
         if let [_, b, c, d] = *rows {
+            // Each b has 2b + 1 entries, until they reach the board's limit.
             let width = self.bounds[2] + self.bounds[3] + 1;
-            return self.middle[(b * width + c + d) as usize].wrapping_add(c as u32) as usize;
+            let growing = b.min(width / 2);
+            let start = growing * growing + (b - growing) * width;
+            return self.middle[(start + c + d) as usize].wrapping_add(c as u32) as usize;
         }
         let [.., c, d] = *rows else { return 0 };
         let mut cells = c + d;

@@ -7,7 +7,11 @@ use crate::tuning::sieve::{BATCHES, DELIVERIES, RUN};
 /// The most batches that are under way on all ranks together.
 pub(super) fn batches(shape: &Shape, threads: usize, ranks: usize) -> usize {
     let on_each = if shape.has_faces() { threads.min(BATCHES) } else { threads };
-    on_each * ranks + usize::from(ranks > 1 || !shape.has_faces())
+    match ranks {
+        1 => on_each + usize::from(!shape.has_faces()),
+        // Some are always on their way from one rank to another.
+        _ => (on_each * ranks + 1).max(4),
+    }
 }
 
 /// The most deliveries at once, and the layers in each.
