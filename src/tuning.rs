@@ -68,7 +68,7 @@ pub mod plan {
 
     /// The work on each thread, as `Solver::work` counts it, from which a run makes a trial to learn
     /// whether it will take over a minute.
-    pub const FORECAST_FROM: f64 = 2.5e9;
+    pub const FORECAST_FROM: f64 = 3e9;
 }
 
 /// The engine for many rows.

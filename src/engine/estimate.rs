@@ -90,7 +90,15 @@ impl Solver {
             Engine::Prefixes(_) => {
                 10.0 * self.positions(board, 1.0) + tuples(board.bounds()) / 500.0
             }
-            Engine::Sieve(_) => 3.0 * self.positions(board, 1.0) + 100.0 * board.length() as f64,
+            Engine::Sieve(_) => {
+                // With four rows, lines of a few thousand bits cost more to scan than to solve.
+                let scan = if let [_, _, _, d] = *board.bounds() {
+                    (d as f64 / 2000.0).hypot(1.0)
+                } else {
+                    1.0
+                };
+                3.0 * scan * self.positions(board, 1.0) + 100.0 * board.length() as f64
+            }
             Engine::Retrograde => board.rows() as f64 * tuples(board.bounds()),
         }
     }
@@ -146,7 +154,7 @@ impl Estimate {
 
     /// How many times as fast the ranks are as one. Observed on two, and extrapolated.
     pub fn speed_up(&self) -> f64 {
-        if self.ranks == 1 { 1.0 } else { (0.85 * self.ranks as f64).min(self.sieve_load().runs) }
+        if self.ranks == 1 { 1.0 } else { (0.65 * self.ranks as f64).min(self.sieve_load().runs) }
     }
 
     /// The same for [`Solver::lists`].

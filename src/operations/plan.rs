@@ -130,6 +130,11 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
     })
 }
 
+/// Threads beyond the cores gain nothing.
+fn cores() -> usize {
+    rayon::current_num_threads().min(std::thread::available_parallelism().map_or(1, usize::from))
+}
+
 /// A smaller board that has been solved.
 struct Trial {
     board: Board,
@@ -148,9 +153,7 @@ impl Trial {
         work: impl Fn(&Board) -> f64,
         run: impl Fn(&Board) -> Result<(u64, usize)>,
     ) -> Result<Self> {
-        // Threads beyond the cores gain nothing, and make a short run unlike a long one.
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let mut aim = 3e5 * rayon::current_num_threads().min(cores) as f64;
+        let mut aim = 3e5 * cores() as f64;
         let mut length = 0;
         loop {
             let mut too_long = whole.length() + 1;
@@ -232,7 +235,7 @@ impl Options {
     }
 
     fn forecast_by(&self, work: f64, trial: impl FnOnce() -> Result<Trial>) {
-        if work >= FORECAST_FROM
+        if work >= FORECAST_FROM * cores() as f64
             && self.cluster.rank() == 0
             && let Ok(trial) = trial()
             && trial.seconds(work) > 60.0

@@ -89,7 +89,7 @@ pub(super) fn memory(board: &Board, threads: usize, positions: f64, layer: f64) 
     let read_out = 9.0 * positions.min(threads.min(READERS) as f64 * layer);
     shards
         + 16.0 * counts
-        + 700.0 * counts.min(positions)
+        + 300.0 * counts.min(positions)
         + Ranks::memory(bounds)
         + (window(threads) as f64 * largest_level / 8.0 + harvest).max(read_out)
 }

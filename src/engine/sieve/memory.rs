@@ -37,10 +37,11 @@ pub(in crate::engine) fn load(board: &Board, threads: usize, ranks: usize, layer
     let last_b = shape.bounds[1];
     let sizes =
         |b| if shape.has_faces() { faces::sizes(&shape, b) } else { lines::sizes(&shape, b) };
-    // Exhausted stacks are freed. Observed: up to four rows, those with b < 0.4 a or a - b > 1.5 c;
-    // with more, on a slice, those for which a - b is well above the cells of the lower rows.
+    // Exhausted stacks are freed. Observed: those with b < 0.58 a for three rows and b < 0.43 a for
+    // four; and on a slice, those for which a - b is well above the cells of the lower rows.
     let first = match board.rows() {
-        ..=4 => last_b.saturating_sub(3 * shape.bounds[2] / 2 + 64).max(last_b / 5 * 2),
+        ..=3 => last_b.saturating_sub(shape.bounds[2] + 64).max(last_b / 7 * 4),
+        4 => last_b.saturating_sub(3 * shape.bounds[2] / 2 + 64).max(last_b / 5 * 2),
         _ => last_b.saturating_sub(2 * shape.bounds[2..].iter().sum::<usize>() + 64),
     };
     let mut by_rank = vec![0.0; ranks];
