@@ -8,6 +8,9 @@ use common::{Folder, output, plain};
 
 type Point = [u64; 2];
 
+/// A row, and its length.
+type Fixed = (usize, u64);
+
 /// The colour of each cell in one layer of a plot's SVG, by the numbers on its axes. `all` are the
 /// points of every layer, which say what the axes span.
 fn cells(svg: &str, layer: &str, all: &BTreeSet<Point>) -> BTreeMap<Point, String> {
@@ -69,7 +72,7 @@ fn the_marks_are_the_exported_positions_and_darken_with_the_third_row() {
 
 #[test]
 fn the_shading_is_where_the_rules_have_a_winning_bite_in_a_fixed_row() {
-    let plots: [(&str, &[u64], &[(usize, u64)]); 6] = [
+    let plots: [(&str, &[u64], &[Fixed]); 6] = [
         ("chomp", &[30; 3], &[(2, 6)]),
         ("misere chomp", &[24; 3], &[(1, 11)]),
         ("chomp", &[22; 4], &[(0, 22), (1, 16)]),
