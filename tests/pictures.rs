@@ -53,7 +53,7 @@ fn svg(arguments: &str) -> String {
 #[test]
 fn the_marks_are_the_exported_positions_and_darken_with_the_third_row() {
     let plots =
-        [("40 --where a=40", [1, 2, 3]), ("40 --where d=7", [0, 1, 2]), ("3x60", [0, 1, 2])];
+        [("40 --where a=40", [1, 2, 3]), ("150 --where d=20", [0, 1, 2]), ("3x60", [0, 1, 2])];
     for (job, rows) in plots {
         let csv = output(&format!("export {job}"));
         let number = |line: &Vec<&str>, i: usize| line[rows[i]].parse::<u64>().unwrap();

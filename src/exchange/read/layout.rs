@@ -37,6 +37,10 @@ pub(super) fn is_object(line: &str) -> bool {
     line.trim_start().strip_prefix('{').is_some_and(|rest| rest.contains("\":"))
 }
 
+fn counts_up(cells: &[impl AsRef<str>]) -> bool {
+    cells.iter().zip(0..).all(|(cell, n)| parse_cell(cell.as_ref()) == Ok(n))
+}
+
 /// Splits lines into cells.
 #[derive(Default)]
 pub(super) struct Splitter {
@@ -80,7 +84,9 @@ impl Splitter {
         let delimiter = delimiter(line);
         let names = self.cells(line, delimiter);
         let is_report = names.len() > 2 && names[..2] == ["a", "count"];
-        (names_rows(&names) || is_report).then(|| Header::new(delimiter, names))
+        // pandas leaves its index unnamed, and numbers the columns that have no names.
+        let is_pandas = names.len() > 2 && names[0].is_empty() && counts_up(&names[1..]);
+        (names_rows(&names) || is_report || is_pandas).then(|| Header::new(delimiter, names))
     }
 
     /// Whether a line above the data is meant for a position, right or wrong, and is no title.
@@ -89,9 +95,8 @@ impl Splitter {
         let cells = self.cells(line, delimiter);
         let filled: Vec<_> = cells.iter().filter(|cell| !cell.is_empty()).collect();
         // pandas names unnamed columns 0, 1, 2, ..., which as piles could also be a question.
-        let counts_up = filled.iter().zip(0..).all(|(cell, n)| parse_cell(cell) == Ok(n));
         let could_be_asked = !known.is_whole && !known.game.is_chomp();
-        if filled.len() >= 2 && counts_up && (!could_be_asked || cells[0].is_empty()) {
+        if filled.len() >= 2 && counts_up(&filled) && (!could_be_asked || cells[0].is_empty()) {
             return false;
         }
         let is_number = |cell: &str| {
