@@ -85,11 +85,32 @@ impl<const LAYERS: usize> Crossing<'_, LAYERS> {
         let mut caps = Caps { row3: [Words::CLOSED; LAYERS], heirloom: [false; LAYERS] };
         for part in (0..SIDE / V::LANES).rev() {
             let lane = part * V::LANES;
-            if V::LANES == SIDE || open.0[lane..lane + V::LANES].iter().fold(0, |x, y| x | y) != 0 {
+            let may_be_open = || open.0[lane..lane + V::LANES].iter().fold(0, |x, y| x | y) != 0;
+            if V::LANES == SIDE || may_be_open() && self.finds_any::<V>(face, lane) {
                 self.lanes::<V, EDGE>(face, lane, &mut caps);
             }
         }
         caps
+    }
+
+    /// Whether one vector of lanes has a P-position. Looking costs a quarter of what solving does.
+    #[inline(always)]
+    fn finds_any<V: Vector>(&self, face: &Face, lane: usize) -> bool {
+        for layer in 0..LAYERS {
+            let row2 = [self.row2[0][layer], self.row2[1][layer]];
+            let row2 = &bytemuck::cast_slice::<_, u32>(&row2)[lane + 1..][..SIDE + V::LANES - 1];
+            let mut open = V::splat(0);
+            for (beat, (row1, marks)) in face.iter().zip(&self.marks[layer]).enumerate() {
+                let is_free = V::load(&marks.0[lane..]).is_zero();
+                open = open | V::load(&row1.0[lane..]) & V::load(&row2[beat..]) & is_free;
+            }
+            let mut words = Words::CLOSED;
+            (open & V::load(&self.row3[layer].0[lane..])).store(&mut words.0);
+            if words.any() != 0 {
+                return true;
+            }
+        }
+        false
     }
 
     /// Takes one vector of lanes, from `lane` on, through all the beats.

@@ -49,8 +49,11 @@ pub(super) trait Vector:
         self ^ (x & y)
     }
 
-    /// Starts to bring a cache line from memory.
-    fn prefetch(_: &[u32]) {}
+    /// Starts to bring a cache line from memory. Plain reads overlap too, if they come together.
+    #[inline(always)]
+    fn prefetch(words: &[u32]) {
+        std::hint::black_box(words[0]);
+    }
 }
 
 /// Work whose `run` is `#[inline(always)]`, and so is compiled afresh for each [`Vector`].
