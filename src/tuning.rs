@@ -19,8 +19,10 @@ pub mod sieve {
     /// of scheduling it. Checkpoints are cut by it, so a change needs a new version of those.
     pub const LINE_SIDE: usize = 64;
 
-    /// The stacks in a run that one rank owns. Longer runs mean less traffic, and less even shares.
-    pub const RUN: usize = 16;
+    /// The fewest and the most stacks in a run that one rank owns, and between those, the runs that
+    /// each rank gets. Longer runs mean less traffic, and less even shares.
+    pub const RUN: [usize; 2] = [4, 16];
+    pub const RUNS_EACH: usize = 9;
 
     /// The layers of a table that are replayed together. More of them share a stack's trip from
     /// memory, but wait there at 8 bytes a position. A divisor of 16.
@@ -39,7 +41,7 @@ pub mod cluster {
 
     /// The pause between looks for a message. A shorter one answers sooner, and takes time from the
     /// workers.
-    pub const POLL: Duration = Duration::from_micros(400);
+    pub const POLL: Duration = Duration::from_millis(1);
 }
 
 /// Checkpoints.

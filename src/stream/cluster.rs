@@ -26,12 +26,17 @@ pub(crate) enum Topic {
 pub(crate) struct Message {
     pub numbers: Vec<usize>,
     pub packets: Vec<Packet>,
+    pub lists: Vec<Vec<u32>>,
 }
 
 impl Message {
+    pub fn of_numbers(numbers: &[usize]) -> Self {
+        Self { numbers: numbers.into(), ..Self::default() }
+    }
+
     /// Its first number is their length.
     fn of_bytes(bytes: &[u8]) -> Self {
-        Self { numbers: vec![bytes.len()], packets: vec![Words::packet(bytes)] }
+        Self { packets: vec![Words::packet(bytes)], ..Self::of_numbers(&[bytes.len()]) }
     }
 
     fn bytes(&self) -> &[u8] {

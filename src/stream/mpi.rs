@@ -1,7 +1,7 @@
 //! Carries a cluster's messages over MPI.
 //!
 //! One thread makes every call to MPI, while another does the work. A message travels as a header,
-//! and then its packets in pieces that are sent from where they lie. Each rank's last message to
+//! and then its packets and lists in pieces that are sent from where they lie. Each rank's last message to
 //! each other is a *farewell*, so that all end together and nothing is left in transit.
 
 use std::sync::mpsc::Receiver;
@@ -79,11 +79,15 @@ impl Post<'_> {
         true
     }
 
-    fn send(&mut self, rank: usize, tag: i32, Message { numbers, packets }: &Message) {
-        let lengths = packets.iter().map(Vec::len);
-        let header = [numbers.len()].into_iter().chain(numbers.iter().copied()).chain(lengths);
-        let header: Vec<_> = header.map(|number| number as u64).collect();
-        let pieces = packets.iter().flat_map(|packet| cast_slice::<_, u8>(packet).chunks(PIECE));
+    fn send(&mut self, rank: usize, tag: i32, Message { numbers, packets, lists }: &Message) {
+        let mut header = vec![numbers.len(), packets.len()];
+        header.extend(numbers);
+        header.extend(packets.iter().map(Vec::len));
+        header.extend(lists.iter().map(Vec::len));
+        let header: Vec<_> = header.into_iter().map(|number| number as u64).collect();
+        let bytes = packets.iter().map(|packet| cast_slice::<_, u8>(packet));
+        let bytes = bytes.chain(lists.iter().map(|list| cast_slice(list)));
+        let pieces = bytes.flat_map(|bytes| bytes.chunks(PIECE));
         let to = self.world.process_at_rank(rank as i32);
         mpi::request::scope(|scope| {
             let all = [cast_slice(&header)].into_iter().chain(pieces);
@@ -98,18 +102,21 @@ impl Post<'_> {
             let (header, status) = arrived.matched_receive_vec::<u8>();
             let number = |bytes: &[u8; 8]| u64::from_ne_bytes(*bytes) as usize;
             let header: Vec<_> = header.as_chunks().0.iter().map(number).collect();
-            let (numbers, lengths) = header[1..].split_at(header[0]);
-            let mut packets: Vec<_> = lengths.iter().map(|&n| vec![Words::CLOSED; n]).collect();
+            let (numbers, lengths) = header[2..].split_at(header[0]);
+            let (packets, lists) = lengths.split_at(header[1]);
+            let mut packets: Vec<_> = packets.iter().map(|&n| vec![Words::CLOSED; n]).collect();
+            let mut lists: Vec<_> = lists.iter().map(|&n| vec![0; n]).collect();
             let from = self.world.process_at_rank(status.source_rank());
             mpi::request::scope(|scope| {
                 let bytes = packets.iter_mut().map(|packet| cast_slice_mut::<_, u8>(packet));
+                let bytes = bytes.chain(lists.iter_mut().map(|list| cast_slice_mut(list)));
                 let pieces = bytes.flat_map(|bytes| bytes.chunks_mut(PIECE));
                 complete(
                     pieces.map(|piece| from.immediate_receive_into(scope, piece)).collect(),
                     || (),
                 );
             });
-            let message = Message { numbers: numbers.into(), packets };
+            let message = Message { numbers: numbers.into(), packets, lists };
             match TOPICS.get(status.tag() as usize) {
                 Some(&topic) => self.cluster.arrive(topic, message),
                 None => self.hear_farewell(status.source_rank() as usize, message.value()),

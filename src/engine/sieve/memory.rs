@@ -9,8 +9,9 @@ pub(super) fn batches(shape: &Shape, threads: usize, ranks: usize) -> usize {
     let on_each = if shape.has_faces() { threads.min(BATCHES) } else { threads };
     match ranks {
         1 => on_each + usize::from(!shape.has_faces()),
-        // Some are always on their way from one rank to another.
-        _ => (on_each * ranks + 1).max(4),
+        // Two ranks take turns at each batch, and with few of them one would often wait.
+        2 => (2 * on_each).max(6),
+        _ => on_each * ranks,
     }
 }
 
@@ -26,7 +27,7 @@ pub(in crate::engine) struct Load {
     pub waiting: usize,
     /// The bytes that would go from rank to rank if every batch were like the last.
     pub traffic: f64,
-    /// The runs of stacks, which are the most ranks that can have work.
+    /// The shortest runs of stacks, which are the most ranks that can have work.
     pub runs: f64,
 }
 
@@ -49,7 +50,7 @@ pub(in crate::engine) fn load(board: &Board, threads: usize, ranks: usize, layer
     for stack in first / side..=last_b / side {
         let [row1, row2] = sizes(stack * side);
         by_rank[shape.owner(stack, ranks)] += row1;
-        if ranks > 1 && (stack + 1).is_multiple_of(RUN) {
+        if ranks > 1 && (stack + 1).is_multiple_of(shape.run(ranks)) {
             traffic += row2;
         }
     }
@@ -70,6 +71,6 @@ pub(in crate::engine) fn load(board: &Board, threads: usize, ranks: usize, layer
         bytes: row1 + under_way * (sizes(last_b)[1] + found) + at_once as f64 * 8.5 * layer,
         waiting: (2 * at_once * layers).max(ranks),
         traffic: all as f64 * (traffic + found * (1.0 - 1.0 / ranks as f64)),
-        runs: ((last_b - first) / side / RUN + 1) as f64,
+        runs: ((last_b - first) / side / RUN[0] + 1) as f64,
     }
 }

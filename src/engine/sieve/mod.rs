@@ -42,7 +42,7 @@ use super::Kernel;
 use crate::model::{Board, Packing, Result};
 use crate::stream::{Cluster, Packet, Sink, Words};
 use crate::tuning::checkpoints::SAVERS;
-use crate::tuning::sieve::{LINE_SIDE, RUN};
+use crate::tuning::sieve::{LINE_SIDE, RUN, RUNS_EACH};
 
 /// The sieve between two layers, or one rank's part of it.
 pub(crate) struct Sieve {
@@ -88,9 +88,14 @@ impl Shape {
         }
     }
 
+    /// The stacks in a run.
+    fn run(&self, ranks: usize) -> usize {
+        (self.bounds[1] / self.side() / ranks / RUNS_EACH).clamp(RUN[0], RUN[1])
+    }
+
     /// The rank that keeps a stack. Runs of them are dealt in turn, since the work moves up in b.
     fn owner(&self, stack: usize, ranks: usize) -> usize {
-        stack / RUN % ranks
+        stack / self.run(ranks) % ranks
     }
 
     /// Under misere play the poisoned square alone is N, and so closes nothing.

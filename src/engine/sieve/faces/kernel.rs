@@ -12,8 +12,8 @@
 //!
 //! One layer's beats wait on each other for about 14 cycles, so several layers go together.
 //!
-//! What does not pay: an exact read-only pass in front of this one, a summary for each lane of a
-//! face, and lists of just the layers that have something open.
+//! What does not pay: a read-only pass in front of this one when a vector has all 16 lanes, a summary
+//! for each lane of a face, and lists of just the layers that have something open.
 
 use super::vector::Vector;
 use super::{BITS, Face, SIDE, Words};

@@ -8,16 +8,14 @@ use std::ops::Range;
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
-use bytemuck::cast_slice;
-
 use super::schedule::Schedule;
-use crate::stream::{Cluster, Message, Packet, Topic, Words};
+use crate::stream::{Cluster, Message, Packet, Topic};
 
 /// The first number of each kind of message, with those that follow it.
 mod kind {
     /// The batch and the stack that the packets are for. Without any, it is the new front.
     pub const PACKETS: usize = 0;
-    /// The batch, and then the layer, stack and length of each packet of findings.
+    /// The batch, whether these are the rank's last findings in it, and each list's layer and stack.
     pub const FOUND: usize = 1;
     /// The rank, the batches that it has ended, and whether it wants a pause.
     pub const RETIRED: usize = 2;
@@ -57,8 +55,8 @@ impl<'a> Gate<'a> {
     }
 
     pub fn retired(&self, batches: usize) {
-        let numbers = vec![kind::RETIRED, self.cluster.rank(), batches, (self.pause)().into()];
-        self.cluster.send(0, Topic::Sieve, Message { numbers, packets: Vec::new() });
+        let numbers = [kind::RETIRED, self.cluster.rank(), batches, (self.pause)().into()];
+        self.cluster.send(0, Topic::Sieve, Message::of_numbers(&numbers));
     }
 
     fn admit(&mut self, wants_pause: bool) {
@@ -68,8 +66,8 @@ impl<'a> Gate<'a> {
         self.is_shut = wants_pause || admitted == self.end;
         if std::mem::replace(&mut self.admitted, admitted) < admitted || self.is_shut {
             for rank in self.cluster.others() {
-                let numbers = vec![kind::ADMITTED, admitted, self.is_shut.into()];
-                self.cluster.send(rank, Topic::Sieve, Message { numbers, packets: Vec::new() });
+                let numbers = [kind::ADMITTED, admitted, self.is_shut.into()];
+                self.cluster.send(rank, Topic::Sieve, Message::of_numbers(&numbers));
             }
         }
     }
@@ -77,22 +75,22 @@ impl<'a> Gate<'a> {
 
 impl Schedule<'_> {
     pub(super) fn pass_on(&self, batch: usize, stack: usize, packets: Vec<Packet>) {
-        let message = Message { numbers: vec![kind::PACKETS, batch, stack], packets };
+        let message = Message { packets, ..Message::of_numbers(&[kind::PACKETS, batch, stack]) };
         self.cluster.send(self.shape.owner(stack, self.cluster.ranks()), Topic::Sieve, message);
     }
 
     /// Sends off what this rank's tiles of a batch have found for the layers of other ranks.
-    pub(super) fn share(&mut self, number: usize) {
+    pub(super) fn share(&mut self, number: usize, is_last: bool) {
         let cluster = self.cluster;
         let batch = self.batch(number);
-        batch.missing -= 1;
+        batch.missing -= usize::from(is_last);
         for rank in cluster.others() {
-            let mut message = Message { numbers: vec![kind::FOUND, number], packets: Vec::new() };
+            let mut message = Message::of_numbers(&[kind::FOUND, number, is_last.into()]);
             for (layer, a) in batch.layers.clone().enumerate() {
                 if a % cluster.ranks() == rank {
                     for (stack, found) in std::mem::take(&mut batch.found[layer]) {
-                        message.numbers.extend([layer, stack, found.len()]);
-                        message.packets.push(Words::packet(cast_slice(&found)));
+                        message.numbers.extend([layer, stack]);
+                        message.lists.push(found);
                     }
                 }
             }
@@ -101,7 +99,7 @@ impl Schedule<'_> {
     }
 
     pub(super) fn read_mail(&mut self) {
-        while let Some(Message { numbers, packets }) =
+        while let Some(Message { numbers, packets, lists }) =
             self.cluster.receive(Topic::Sieve, Duration::ZERO)
         {
             match numbers[..] {
@@ -113,12 +111,11 @@ impl Schedule<'_> {
                     batch.next = stack;
                     batch.inbox = Some(inbox);
                 }
-                [kind::FOUND, batch, ref places @ ..] => {
+                [kind::FOUND, batch, is_last, ref places @ ..] => {
                     let batch = self.batch(batch);
-                    batch.missing -= 1;
-                    for (&[layer, stack, length], found) in places.as_chunks().0.iter().zip(packets)
-                    {
-                        batch.found[layer].push((stack, cast_slice(&found)[..length].to_vec()));
+                    batch.missing -= is_last;
+                    for (&[layer, stack], found) in places.as_chunks().0.iter().zip(lists) {
+                        batch.found[layer].push((stack, found));
                     }
                 }
                 [kind::RETIRED, rank, batches, wants_pause] => {

@@ -168,7 +168,7 @@ impl<'a> Schedule<'a> {
             batch.next = next;
             if next > last {
                 if batch.solving == 0 && !std::mem::replace(&mut batch.has_shared, true) {
-                    self.share(number);
+                    self.share(number, true);
                 }
                 return false;
             }
@@ -210,9 +210,6 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn solved(&mut self, Solving { tile, stack, abroad, .. }: Solving, found: Found) {
-        if let Some(packets) = abroad {
-            self.pass_on(tile.batch, tile.stack + 1, packets.try_iter().collect());
-        }
         self.stacks.insert(tile.stack, stack);
         let batch = self.batch(tile.batch);
         batch.solving -= 1;
@@ -220,6 +217,10 @@ impl<'a> Schedule<'a> {
             batch.found.iter_mut().zip(found).filter(|(_, found)| !found.is_empty())
         {
             layer.push((tile.stack, found));
+        }
+        if let Some(packets) = abroad {
+            self.pass_on(tile.batch, tile.stack + 1, packets.try_iter().collect());
+            self.share(tile.batch, false);
         }
     }
 
