@@ -105,6 +105,15 @@ fn every_game_follows_its_rules_by_striking_and_by_probing() {
 }
 
 #[test]
+fn wythoffs_game_may_be_over_on_all_of_a_board_or_on_all_but_its_corner() {
+    for game in ["wythoff:78", "wythoff:79", "wythoff:80", "misere wythoff:79", "misere wythoff:80"]
+    {
+        let expected = Vec::from_iter(plain::solve(game, &[40; 2]));
+        assert!(positions(&solver(game, &[40; 2], Engine::Retrograde)) == expected, "{game}");
+    }
+}
+
+#[test]
 fn an_error_or_a_panic_ends_the_run_on_many_threads() {
     for engine in [SIEVES[0], Engine::Retrograde] {
         let solver = solver("chomp", &[90; 4], engine);

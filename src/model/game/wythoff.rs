@@ -48,4 +48,9 @@ impl Game for Wythoff {
             }
         }
     }
+
+    fn reach(&self, _: &[u64], bounds: &[u64]) -> u64 {
+        // Such a board is all P-positions, which would be read again for every cell count.
+        if self.is_over(bounds[0], bounds[1]) { 0 } else { u64::MAX }
+    }
 }
