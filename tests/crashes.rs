@@ -66,7 +66,9 @@ fn a_full_disk_leaves_a_partial_table_that_says_so() {
     for job in jobs {
         let folder = Folder::new();
         let expected = fresh(&folder, job);
-        for blocks in [1, 9, 20] {
+        // An emulator needs several blocks for a file of its own.
+        let least = if common::is_emulated() { 8 } else { 1 };
+        for blocks in [least, 9, 20] {
             folder
                 .limited(&format!("-f {blocks}"), &format!("solve {job} -o t.ctab --resume"))
                 .fails(1, "cannot write");

@@ -192,6 +192,6 @@ fn the_way_out_fits_the_call() {
     folder.run("solve 20 -o t --resume --force").fails(2, "--force and no --resume");
     folder.run("solve 50 -o t.partial --resume").fails(2, "name the finished one, t");
     folder.run("analyze 50 -o t").fails(1, "choose another name");
-    folder.limited("-f 1", "export t -o list").fails(1, "make room and run again\n");
-    folder.limited("-f 1", "solve 90").fails(1, "`solve --resume`");
+    folder.limited("-f 9", "export t -o list").fails(1, "make room and run again\n");
+    folder.limited("-f 9", "solve 90").fails(1, "`solve --resume`");
 }
