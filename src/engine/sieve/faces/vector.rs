@@ -80,12 +80,12 @@ impl Vector for u32x4 {
 
     #[inline(always)]
     fn splat(word: u32) -> Self {
-        Self::new([word; 4])
+        Self::from([word; 4])
     }
 
     #[inline(always)]
     fn load(words: &[u32]) -> Self {
-        Self::new(*words.first_chunk().expect("a word for each lane"))
+        Self::from(*words.first_chunk().expect("a word for each lane"))
     }
 
     #[inline(always)]
@@ -111,7 +111,7 @@ impl Vector for u32x4 {
     #[inline(always)]
     fn shift_in(self, word: u32) -> Self {
         let [_, x, y, z] = self.to_array();
-        Self::new([x, y, z, word])
+        Self::from([x, y, z, word])
     }
 
     #[inline(always)]
