@@ -156,6 +156,13 @@ fn a_form_that_is_not_understood_is_named_in_one_line() {
 }
 
 #[test]
+fn a_list_of_only_brackets_is_cut_short() {
+    for command in ["verify -", "query"] {
+        Folder::new().feed(command, "[[}").fails(1, "the list is cut short");
+    }
+}
+
+#[test]
 fn a_first_line_may_give_the_board_or_the_size() {
     for first in ["3x4", "3x4,,", "7", "7 3", "0"] {
         let list = format!("{first}\n{}", each(|[a, b, c]| format!("{a},{b},{c}"), "\n"));

@@ -206,7 +206,7 @@ impl<'a> Parser<'a> {
         let line = (0..above.len()).rfind(|&line| !is_blank(&lines[line]))?;
         let names = self.splitter.cells(&lines[line], delimiter);
         let is_prose = delimiter == b' ' && names.iter().any(|name| name.eq_ignore_ascii_case("a"));
-        let fits = names.len() == width && !is_prose && (width > 1 || names[0] == "position");
+        let fits = names.len() == width && !is_prose && (width > 1 || names == ["position"]);
         // R and pandas give a column of row names no heading.
         let is_one_short = names.len() + 1 == width && width > 2;
         let header = Header::new(delimiter, names);
