@@ -56,7 +56,7 @@ pub mod checkpoints {
     /// zstd's level. A higher one saves disk, and lengthens the time that SIGTERM must allow.
     pub const LEVEL: i32 = 1;
 
-    /// About the most stacks that are saved or loaded at once, each of which is in memory twice.
+    /// The most stacks that are saved or loaded at once, each of which is in memory twice.
     pub const SAVERS: usize = 8;
 }
 
@@ -167,6 +167,10 @@ pub mod query {
 
     /// The most positions answered together. A batch shares one pass, and waits in memory.
     pub const BATCH: usize = 1 << 19;
+
+    /// The positions, or the moves from one, that a thread takes at once. More of them save taking
+    /// turns, and share the work less evenly.
+    pub const PIECE: usize = 64;
 
     /// The pause in the input after which a smaller batch is answered. A person waits this long
     /// for each answer; a slow producer that pauses longer pays for a pass each time.

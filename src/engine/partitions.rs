@@ -5,10 +5,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
 use crate::model::Result;
-use crate::stream::Monitor;
+use crate::stream::{Monitor, in_order, in_parallel};
 
 /// The most squares. A value, which is less, then fits a byte.
 pub(crate) const MOST_SQUARES: u64 = 256;
@@ -78,7 +76,7 @@ impl Partitions {
         for n in 1..=self.most() {
             let unstruck =
                 |&rank: &usize| struck[n][rank / 64].load(Relaxed) >> (rank % 64) & 1 == 0;
-            let losing: Vec<_> = (0..self.count(n)).into_par_iter().filter(unstruck).collect();
+            let losing: Vec<_> = (0..self.count(n)).filter(unstruck).collect();
             take(losing.len() as u64, wins[n])?;
             let strike = |ranks: &[usize]| {
                 monitor.check()?;
@@ -94,9 +92,9 @@ impl Partitions {
                 }
                 Ok(wins)
             };
-            for more in losing.par_chunks(1024).map(strike).collect::<Result<Vec<_>>>()? {
+            in_order(losing.chunks(1024), strike, |more| {
                 wins.iter_mut().zip(more).for_each(|(wins, more)| *wins += more);
-            }
+            })?;
             done += self.count(n) as f64;
             monitor.advance(done / self.total(), losing.len() as u64);
         }
@@ -126,7 +124,7 @@ impl Partitions {
                 is_reached.iter().take_while(|&&is_reached| is_reached).count() as u8
             };
             let mut level = vec![0; self.count(n)];
-            level.par_chunks_mut(1024).enumerate().try_for_each(|(piece, slots)| {
+            in_parallel(level.chunks_mut(1024).enumerate(), |(piece, slots)| {
                 let mut rows = Vec::new();
                 (1024 * piece..).zip(slots).for_each(|(rank, slot)| *slot = value(&mut rows, rank));
                 monitor.check()

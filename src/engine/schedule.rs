@@ -8,11 +8,9 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
 use super::ranks::Ranks;
 use crate::model::{Board, Result, tuples};
-use crate::stream::{Monitor, lock};
+use crate::stream::{Monitor, in_parallel, lock};
 use crate::tuning::prefixes::{LEAST_BLOCK, SHARE};
 
 /// The most rows that are solved by prefixes. Each is a level of recursion.
@@ -70,6 +68,21 @@ impl Prefixes {
         (prefix, limit)
     }
 
+    /// A prefix's cells, the size of its block, and its rank.
+    fn describe(&self, rank: usize) -> (u64, usize, usize) {
+        let (prefix, limit) = self.unrank(rank);
+        (prefix.iter().sum(), self.lower.size(0, limit), rank)
+    }
+
+    /// The prefixes from layer `first` on: by cells, and then the largest blocks first, so that the
+    /// threads end together.
+    fn order(&self, first: u64) -> Vec<(u64, usize, usize)> {
+        let ranks = self.of_layer(first).start..self.len();
+        let mut order: Vec<_> = ranks.map(|rank| self.describe(rank)).collect();
+        order.sort_unstable_by_key(|&(cells, size, _)| (cells, std::cmp::Reverse(size)));
+        order
+    }
+
     /// Has `solve` take each prefix from layer `first` on, after all that it depends on, and say
     /// how many positions it has found. `finished` hears of each layer as it ends.
     pub fn run<S: Send>(
@@ -80,13 +93,7 @@ impl Prefixes {
         solve: impl Fn(usize, &mut S) -> usize + Sync,
         mut finished: impl FnMut(u64) -> Result<()>,
     ) -> Result<()> {
-        let describe = |rank| {
-            let (prefix, limit) = self.unrank(rank);
-            (prefix.iter().sum::<u64>(), self.lower.size(0, limit), rank)
-        };
-        // By cells, and then the largest blocks first, so that the threads end together.
-        let mut order: Vec<_> = (self.of_layer(first).start..self.len()).map(describe).collect();
-        order.sort_unstable_by_key(|&(cells, size, _)| (cells, std::cmp::Reverse(size)));
+        let order = self.order(first);
         let all: f64 = order.iter().map(|&(_, size, _)| size as f64).sum();
 
         let scratches: Vec<_> =
@@ -95,18 +102,18 @@ impl Prefixes {
         let mut unfinished = first;
         for level in order.chunk_by(|x, y| x.0 == y.0) {
             let next = AtomicUsize::new(0);
-            scratches.par_iter().with_max_len(1).try_for_each(|scratch| {
+            in_parallel(scratches.iter(), |scratch| {
                 while let Some(&(_, size, rank)) = level.get(next.fetch_add(1, Relaxed)) {
                     let found = solve(rank, lock(scratch).get_or_insert_with(&new_scratch));
                     monitor.check()?;
                     let done = solved.fetch_add(size, Relaxed) + size;
                     monitor.advance(done as f64 / all, found as u64);
                 }
-                Result::<()>::Ok(())
+                Ok(())
             })?;
             // The last prefix of a layer has the most cells.
             while unfinished <= self.board.length()
-                && describe(self.of_layer(unfinished).end - 1).0 <= level[0].0
+                && self.describe(self.of_layer(unfinished).end - 1).0 <= level[0].0
             {
                 finished(unfinished)?;
                 unfinished += 1;

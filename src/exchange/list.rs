@@ -10,7 +10,9 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use rayon::prelude::*;
 
 use super::read::{About, Item, Known, Place, temporary_failed};
-use crate::model::{Board, Commas, MAX_ROWS, NO_ROWS, Outcome, Packing, Position, Result, Ruleset};
+use crate::model::{
+    Board, Commas, MAX_ROWS, NO_ROWS, Outcome, Packing, Position, Result, Ruleset, sort_rows,
+};
 use crate::stream::Monitor;
 use crate::system::Room;
 
@@ -90,7 +92,7 @@ impl<'a> ListBuilder<'a> {
                 )));
             }
             form |= if rows.is_sorted() { ASCENDING } else { UNORDERED };
-            rows.sort_unstable_by(|x, y| y.cmp(x));
+            sort_rows(rows);
         }
         if rows.len() > self.longest.len() || rows[0] > self.longest[0] {
             self.longest.resize(self.longest.len().max(rows.len()), 0);

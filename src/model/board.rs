@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::model::{Commas, MAX_FIELDS, MAX_ROWS, Packing, Position, Result, invalid, transposed};
+use crate::model::{
+    Commas, MAX_FIELDS, MAX_ROWS, Packing, Position, Result, invalid, sort_rows, transposed,
+};
 
 /// Every position that fits inside some row lengths: a full board such as 4 x 500, or a slice
 /// with short lower rows such as `3000,3000,60,60`.
@@ -112,7 +114,7 @@ impl Board {
             scaled.saturating_add((scaled ^ bound) % 2).min(bound)
         };
         let mut bounds: Vec<_> = self.0.iter().map(scale).collect();
-        bounds.sort_unstable_by(|x, y| y.cmp(x));
+        sort_rows(&mut bounds);
         Self(bounds)
     }
 

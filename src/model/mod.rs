@@ -22,5 +22,5 @@ pub use number::parse_number;
 pub(crate) use number::{bytes, duration, grouped, printable, quote};
 pub use position::{Bite, Outcome, Packing, Position};
 pub(crate) use position::{
-    Commas, MAX_FIELDS, MAX_ROWS, NO_ROWS, Rows, row_name, row_names, transposed,
+    Commas, MAX_FIELDS, MAX_ROWS, NO_ROWS, Rows, row_name, row_names, sort_rows, transposed,
 };

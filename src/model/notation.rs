@@ -1,7 +1,7 @@
 //! Boards and positions, as people type them.
 
 use super::{parse_number, quote};
-use crate::model::{Board, Commas, MAX_ROWS, MOST_ROWS, Result, Ruleset, invalid};
+use crate::model::{Board, Commas, MAX_ROWS, MOST_ROWS, Result, Ruleset, invalid, sort_rows};
 
 /// Reads `10,7,5,2`, `(10, 7, 5, 2)`, `[10 7 5 2]`, `4x9`, `6^5,5^7` or `3+2+2+1`.
 pub(crate) fn parse_tuple(text: &str) -> Result<Vec<u64>> {
@@ -128,7 +128,7 @@ pub(crate) fn to_position(mut rows: Vec<u64>, game: &Ruleset) -> Result<Vec<u64>
         _ if rows.len() > MAX_ROWS => {
             invalid!("the limit is 1 to {MAX_ROWS} piles, not {}", rows.len())
         }
-        _ => rows.sort_unstable_by(|x, y| y.cmp(x)),
+        _ => sort_rows(&mut rows),
     }
     if let Ruleset::SlowNim(set) = game.rules() {
         rows.resize(set.iter().fold(rows.len(), |stacks, &size| stacks.max(size)), 0);

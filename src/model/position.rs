@@ -175,6 +175,12 @@ fn without_top_bit(bits: u64) -> u64 {
     bits & (u64::MAX >> 1).checked_shr(bits.leading_zeros()).unwrap_or(0)
 }
 
+/// Puts rows in the order of a position, longest first.
+pub(crate) fn sort_rows(rows: &mut [u64]) {
+    rows.sort_unstable();
+    rows.reverse();
+}
+
 /// The lengths of the columns of a Chomp bar with these rows.
 pub(crate) fn transposed(rows: &[u64]) -> Vec<u64> {
     let column = |column| rows.partition_point(|&length| length > column) as u64;

@@ -92,7 +92,7 @@ impl Options {
         on(board).check_shape()?;
         let need =
             |board: &Board, threads| on(board).memory(threads) + extra * tuples(board.bounds());
-        self.memory().check(board, need)?;
+        self.memory().check(board, &need)?;
         self.forecast_values(&solver, measure, keep);
         Ok(on(board))
     }
@@ -119,7 +119,7 @@ impl Options {
         solver: &Solver,
         extra: impl Fn(&Estimate) -> f64,
     ) -> Result<()> {
-        self.memory().check(solver.board(), |board, threads| {
+        self.memory().check(solver.board(), &|board, threads| {
             let job = solver.on(board.clone()).estimate(threads);
             let job = Estimate { ranks: self.cluster.ranks(), ..job };
             job.memory() + extra(&job)
@@ -137,5 +137,5 @@ impl Options {
 }
 
 pub(super) fn check(room: Room, solver: &Solver, need: impl Fn(&Estimate) -> f64) -> Result<()> {
-    room.check(solver.board(), |board, threads| need(&solver.on(board.clone()).estimate(threads)))
+    room.check(solver.board(), &|board, threads| need(&solver.on(board.clone()).estimate(threads)))
 }

@@ -76,7 +76,7 @@ pub fn values_file(
     if out.is_plain_file() && job.filter.is_everything() {
         let more = what.columns().len() as f64 * if format == Format::Parquet { 0.0 } else { 4.0 };
         let size = |board: &Board, _| (format.width(board) + more) * tuples(board.bounds());
-        options.disk(path, 0).check(&source.board, size)?;
+        options.disk(path, 0).check(&source.board, &size)?;
     }
     job.write(format, &mut out)?;
     out.finish()
@@ -188,7 +188,7 @@ pub fn rectangle_values(source: &Source, options: &Options) -> Result<Vec<Rectan
             Ok(())
         },
     )?;
-    all.sort_unstable();
+    all.sort_unstable_by_key(|value| (value.rows, value.columns));
     Ok(all)
 }
 
@@ -220,7 +220,7 @@ impl Valuation {
         measure: Measure,
         options: &Options,
     ) -> Result<Self> {
-        options.memory().check(board, |board, _| ByMoves::memory(board))?;
+        options.memory().check(board, &|board, _| ByMoves::memory(board))?;
         let is_misere = game.is_misere() || options.misere;
         let values = ByMoves::solve(game, is_misere, board, measure, options.watch.begin())?;
         Ok(Self { board: board.clone(), first_layer: (!game.has_empty_position()).into(), values })

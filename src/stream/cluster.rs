@@ -1,11 +1,11 @@
 //! Several processes, or *ranks*, that share one run. One process is a cluster of one rank.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use ahash::AHashMap;
 use bytemuck::cast_slice;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -198,7 +198,7 @@ impl Cluster {
         merge: &mut Merge<'_>,
         stream: impl FnOnce(&dyn Sink) -> Result<()>,
     ) -> Result<()> {
-        let queue = Mutex::new(Queue { next: first, ready: BTreeMap::new(), merge });
+        let queue = Mutex::new(Queue { next: first, ready: AHashMap::new(), merge });
         let gather = Gather { cluster: self, monitor, map, queue, closed: None.into() };
         let streamed = stream(&gather);
         if let Some(cause) = lock(&gather.closed).take() {
@@ -222,7 +222,7 @@ struct Gather<'a> {
 
 struct Queue<'a> {
     next: u64,
-    ready: BTreeMap<u64, Message>,
+    ready: AHashMap<u64, Message>,
     merge: &'a mut Merge<'a>,
 }
 

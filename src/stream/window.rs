@@ -1,7 +1,8 @@
 //! The sink behind `fold`, in which mapped layers wait for their turn to merge.
 
-use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex};
+
+use ahash::AHashMap;
 
 use super::{Layer, Monitor, Sink, lock};
 use crate::model::{Error, Result};
@@ -16,13 +17,13 @@ pub(super) struct Window<T, M, G> {
 struct Queue<T> {
     /// The layer to merge next.
     next: u64,
-    ready: BTreeMap<u64, T>,
+    ready: AHashMap<u64, T>,
     closed: Option<Error>,
 }
 
 impl<T, M, G> Window<T, M, G> {
     pub fn new(first_layer: u64, map: M, merge: G) -> Self {
-        let queue = Queue { next: first_layer, ready: BTreeMap::new(), closed: None };
+        let queue = Queue { next: first_layer, ready: AHashMap::new(), closed: None };
         Self { map, merge: Mutex::new(merge), queue: Mutex::new(queue), moved: Condvar::new() }
     }
 

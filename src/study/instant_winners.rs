@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::model::{NO_ROWS, tuples};
+use crate::model::{NO_ROWS, sort_rows, tuples};
 use crate::stream::Layer;
 
 /// The lengths that each row of some positions can have. A row with just one is *fixed*.
@@ -68,7 +68,7 @@ impl Selection {
     pub fn memory(&self) -> f64 {
         let spans = self.free.iter().map(|&row| self.ranges[row].end() - self.ranges[row].start());
         let mut spans: Vec<_> = spans.collect();
-        spans.sort_unstable_by(|x, y| y.cmp(x));
+        sort_rows(&mut spans);
         tuples(&spans) / 2.0 + 32.0 * spans[0] as f64
     }
 }

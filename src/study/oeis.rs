@@ -222,7 +222,7 @@ impl Terms {
         }
         let mut total = 0;
         // A larger r can come in an earlier layer, and waits for its turn.
-        let mut early = std::collections::BTreeMap::new();
+        let mut early = ahash::AHashMap::new();
         let mut next_r = 0;
         let merge = |found: Vec<(u64, u64)>| {
             let mut terms = Vec::new();

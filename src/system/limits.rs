@@ -53,7 +53,7 @@ impl Room {
 
     /// Refuses `board` if it needs more than this, naming the largest part of it that does not.
     /// `need` is given a board and a number of threads.
-    pub fn check(self, board: &Board, need: impl Fn(&Board, usize) -> f64) -> Result<()> {
+    pub fn check(self, board: &Board, need: &dyn Fn(&Board, usize) -> f64) -> Result<()> {
         let threads = rayon::current_num_threads();
         let need = |board: &Board, threads: usize| {
             need(board, threads) + self.for_each_thread * threads as f64
@@ -228,10 +228,10 @@ mod tests {
     #[test]
     fn a_refusal_names_the_largest_board_that_fits() {
         let room = Room { resource: Resource::Disk, free: 1e6, for_each_thread: 0.0 };
-        let need = |board: &Board, _| (board.length() as f64).powi(2);
-        assert!(room.check(&Board::rectangle(4, 1000).unwrap(), need).is_ok());
+        let need = |board: &Board, _: usize| (board.length() as f64).powi(2);
+        assert!(room.check(&Board::rectangle(4, 1000).unwrap(), &need).is_ok());
         let message =
-            room.check(&Board::rectangle(4, 3000).unwrap(), need).unwrap_err().to_string();
+            room.check(&Board::rectangle(4, 3000).unwrap(), &need).unwrap_err().to_string();
         assert!(
             ["9.0 MB", "1.0 MB", "4x995"].iter().all(|part| message.contains(part)),
             "{message}"

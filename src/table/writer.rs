@@ -1,11 +1,11 @@
 //! Appends layers to a table file. These are ordinary writes, not a mapping, so that a full disk
 //! is an error and not a signal.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::sync::Mutex;
 
+use ahash::AHashMap;
 use bytemuck::{bytes_of, cast_slice};
 
 use super::format::{
@@ -88,7 +88,7 @@ impl<'a> Writer<'a> {
     pub fn solve(&mut self, watch: &Watch, solve: &Solve<'_>) -> Result<()> {
         let first = self.first_new_layer();
         let old = self.old.take();
-        let digests = Mutex::new(BTreeMap::new());
+        let digests = Mutex::new(AHashMap::new());
         let known = old.as_ref().map(|old| {
             let digesting = |sink: &dyn Sink| {
                 old.stream(&Relay::new(sink, |layer, window| {
@@ -104,7 +104,8 @@ impl<'a> Writer<'a> {
         let known = known.as_ref().map(|known| known as &dyn Stream);
         let rest = FromFn(first, |sink: &dyn Sink| solve(known, first, sink)).watched(watch);
         rest.fold(|layer| Ok(encode(layer)), |encoded| self.append(&encoded))?;
-        self.old_digests = lock(&digests).values().copied().collect();
+        let mut digests = lock(&digests);
+        self.old_digests = (self.first_layer..).map_while(|a| digests.remove(&a)).collect();
         self.old = old;
         Ok(())
     }

@@ -14,12 +14,11 @@ use std::sync::OnceLock;
 
 use kernel::{Geometry, Grow, Level, SLACK, Solve, Strike, close};
 use list::{List, PAGE, Page};
-use rayon::prelude::*;
 
 use super::Kernel;
 use super::schedule::{Prefixes, scratch_size, upper_rows};
 use crate::model::{Board, NO_ROWS, Position, Result, tuples};
-use crate::stream::{Layer, Layers, Monitor, Sink, Stream};
+use crate::stream::{Layer, Layers, Monitor, Sink, Stream, in_parallel};
 use crate::tuning::prefixes::BLOCK;
 
 /// All P-positions of a board, as far as it has been solved.
@@ -86,7 +85,7 @@ impl Lists {
         known.map_or(Ok(()), |known| known.fold(adopt, Ok))?;
         let packing = self.prefixes.board.packing();
         self.solve(first, sink, |a| {
-            sink.deliver(Layer { a, packing, positions: &self.layer(a) }, 1)
+            sink.deliver(Layer { a, packing, positions: &self.layer(a)? }, 1)
         })
     }
 
@@ -155,9 +154,10 @@ impl Lists {
         if pages.len() <= PIECE {
             return self.kernel.call(Strike { pages, first: 0, lists });
         }
-        let pieces = pages.par_chunks_mut(PIECE).enumerate().filter(|_| monitor.check().is_ok());
-        pieces.for_each(|(piece, pages)| {
-            self.kernel.call(Strike { pages, first: piece * PIECE, lists })
+        // The caller hears of a stop from its own next check.
+        _ = in_parallel(pages.chunks_mut(PIECE).enumerate(), |(piece, pages)| {
+            self.kernel.call(Strike { pages, first: piece * PIECE, lists });
+            monitor.check()
         });
     }
 
@@ -174,7 +174,7 @@ impl Lists {
         }
     }
 
-    fn layer(&self, a: u64) -> Vec<Position> {
+    fn layer(&self, a: u64) -> Result<Vec<Position>> {
         let Prefixes { board, upper, lower } = &self.prefixes;
         let packing = board.packing();
         let lists =
@@ -182,8 +182,8 @@ impl Lists {
         let mut positions = vec![Position(0); lists.clone().map(|(_, list)| list.len()).sum()];
         let mut rest = &mut positions[..];
         let mut room_for = |list: &List| rest.split_off_mut(..list.len()).expect("room for each");
-        let parts: Vec<_> = lists.map(|(rank, list)| (rank, list, room_for(list))).collect();
-        parts.into_par_iter().with_max_len(1).for_each(|(rank, list, slots)| {
+        let parts = lists.map(|(rank, list)| (rank, list, room_for(list)));
+        in_parallel(parts, |(rank, list, slots)| {
             let mut room = NO_ROWS;
             let rows = &mut room[..packing.rows()];
             upper.unrank(0, rank, &mut rows[..upper.rows()]);
@@ -191,7 +191,8 @@ impl Lists {
                 lower.unrank(0, rank, &mut rows[upper.rows()..]);
                 *slot = packing.pack(rows);
             }
-        });
-        positions
+            Ok(())
+        })?;
+        Ok(positions)
     }
 }

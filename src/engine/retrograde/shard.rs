@@ -1,4 +1,4 @@
-//! The P-positions of one cell count, in hash sets.
+//! The P-positions in hash sets, a *shard* for each cell count.
 //!
 //! A shard is cut into sets that are just full, which takes a third less memory than one set. Each
 //! then covers a narrow range of a, which lets a layer be read out without sorting everything.
@@ -8,8 +8,9 @@ use std::ops::RangeInclusive;
 
 use ahash::AHashSet;
 
-use crate::model::{Packing, Position};
-use crate::tuning::retrograde::PIECE;
+use crate::model::{Board, NO_ROWS, Packing, Position, Result};
+use crate::stream::{Layers, Sink, Stream, stream_independent};
+use crate::tuning::retrograde::{PIECE, READERS};
 
 /// A position without its last row, which the cell count implies: `u32` where that fits.
 pub(super) trait Key: Copy + Ord + Hash + Send + Sync + Into<u64> {
@@ -37,6 +38,12 @@ pub(super) struct Keys {
 }
 
 impl Keys {
+    fn new(board: &Board) -> Self {
+        let bits = board.length().ilog2() + 1;
+        let fits = bits * (board.rows() as u32 - 1) <= u64::BITS;
+        Self { bits: if fits { bits } else { 0 }, packing: board.packing() }
+    }
+
     pub fn pack<K: Key>(self, rows: &[u64]) -> K {
         if self.bits == 0 {
             return K::narrow(self.packing.pack(rows).0);
@@ -87,5 +94,79 @@ impl<K: Key> Shard<K> {
     pub fn contains(&self, key: K) -> bool {
         let piece = self.0.partition_point(|piece| piece.greatest < key);
         self.0.get(piece).is_some_and(|piece| piece.keys.contains(&key))
+    }
+}
+
+pub(super) struct Shards<'a, K> {
+    board: &'a Board,
+    pub keys: Keys,
+    pub by_cells: Vec<Shard<K>>,
+}
+
+impl<'a, K: Key> Shards<'a, K> {
+    pub fn new(board: &'a Board) -> Self {
+        Self { board, keys: Keys::new(board), by_cells: Vec::new() }
+    }
+
+    pub fn sort_by_cells(&self, known: &dyn Stream) -> Result<Vec<Vec<K>>> {
+        let mut by_cells = Vec::new();
+        let mut room = NO_ROWS;
+        known.fold(
+            |layer| Ok(layer.positions.to_vec()),
+            |positions| {
+                for position in positions {
+                    let rows = self.board.packing().unpack_into(position, &mut room);
+                    let cells = rows.iter().sum::<u64>() as usize;
+                    by_cells.resize_with(by_cells.len().max(cells + 1), Vec::new);
+                    by_cells[cells].push(self.keys.pack(rows));
+                }
+                Ok(())
+            },
+        )?;
+        Ok(by_cells)
+    }
+
+    /// The pieces of the shards from `oldest` on, with their cell counts. In order of a, they
+    /// strike near each other, which keeps the bitmaps in cache.
+    pub fn pieces(&self, oldest: usize) -> Vec<(u64, &Piece<K>)> {
+        let shards = (oldest as u64..).zip(&self.by_cells[oldest..]);
+        let mut pieces: Vec<_> = shards
+            .flat_map(|(cells, shard)| shard.0.iter().map(move |piece| (cells, piece)))
+            .collect();
+        if self.board.rows() > 2 {
+            pieces.sort_by_key(|(_, piece)| piece.layers.start() / 4);
+        }
+        pieces
+    }
+
+    /// Delivers the layers from `first` on.
+    pub fn stream(&self, first: u64, sink: &dyn Sink) -> Result<()> {
+        stream_independent(sink, self.board.packing(), first..=self.board.length(), READERS, || {
+            |a, positions: &mut _| {
+                self.read_layer(a, positions);
+                Ok(())
+            }
+        })
+    }
+
+    fn read_layer(&self, a: u64, positions: &mut Vec<Position>) {
+        let packing = self.board.packing();
+        let mut room = NO_ROWS;
+        let rows = &mut room[..packing.rows()];
+        let most = self.board.bounds().iter().map(|&x| x.min(a)).sum();
+        for (cells, shard) in (a..=most).zip(&self.by_cells[a as usize..]) {
+            let pieces = shard.0.iter().filter(|piece| piece.layers.contains(&a));
+            for &key in pieces.flat_map(|piece| &piece.keys) {
+                self.keys.unpack(key, cells, rows);
+                if rows[0] == a {
+                    // A layer can be half of all there is, too much to double.
+                    if positions.len() == positions.capacity() {
+                        positions.reserve_exact(positions.len() / 8 + 16);
+                    }
+                    positions.push(packing.pack(rows));
+                }
+            }
+        }
+        positions.sort_unstable();
     }
 }

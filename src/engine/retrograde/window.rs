@@ -5,12 +5,11 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::rank::{Level, Ranks};
+use super::rules::Rules;
 use super::shard::{Key, Keys, Piece};
 use crate::model::{Game, NO_ROWS, Result, Wanted};
-use crate::stream::Monitor;
+use crate::stream::{Monitor, in_parallel};
 
 /// The positions of one cell count.
 pub(super) struct Sheet {
@@ -52,44 +51,37 @@ impl Sheet {
     }
 }
 
-pub(super) struct Striker<'a, G> {
-    pub game: &'a G,
+pub(super) struct Striker<'a, K> {
+    pub rules: &'a dyn Rules<K>,
     pub keys: Keys,
     pub ranks: &'a Ranks,
     pub first_layer: u64,
     pub monitor: &'a dyn Monitor,
 }
 
-impl<G: Game> Striker<'_, G> {
+impl<K: Key> Striker<'_, K> {
     /// Strikes the predecessors of the P-positions in `pieces`, which come with their cell counts.
     /// Each thread takes a stripe of the sheets.
-    pub fn strike<K: Key>(
+    pub fn strike(
         &self,
         pieces: &[(u64, &Piece<K>)],
         sheets: &[Sheet],
         scratch: &mut [u64],
     ) -> Result<()> {
-        if !G::HAS_PREDECESSORS {
+        if !self.rules.has_predecessors() {
             return Ok(());
         }
-        // With the row count a constant, the compiler unrolls every loop over rows.
-        let strike = match self.ranks.rows {
-            2 => strike::<2, G, K>,
-            4 => strike::<4, G, K>,
-            _ => strike::<0, G, K>,
-        };
         let stripe = sheets.len().div_ceil(rayon::current_num_threads()).max(1);
         let mut rest = &mut scratch[sheets.first().map_or(0, |first| first.words.start)..];
-        let with_bitmaps = |sheets: &[Sheet]| {
+        let stripes = sheets.chunks(stripe).map(|sheets| {
             let words = sheets[sheets.len() - 1].words.end - sheets[0].words.start;
-            rest.split_off_mut(..words).expect("room for every sheet")
-        };
-        let bitmaps: Vec<_> = sheets.chunks(stripe).map(with_bitmaps).collect();
-        sheets.par_chunks(stripe).zip(bitmaps).try_for_each(|(sheets, struck)| {
+            (sheets, rest.split_off_mut(..words).expect("room for every sheet"))
+        });
+        in_parallel(stripes, |(sheets, struck)| {
             let stripe = Stripe::new(self.ranks, sheets);
             for pieces in pieces.chunks(64) {
                 self.monitor.check()?;
-                strike(self, self.ranks, pieces, &stripe, &stripe.starts, struck);
+                self.rules.strike(self, pieces, &stripe, struck);
             }
             Ok(())
         })
@@ -97,13 +89,13 @@ impl<G: Game> Striker<'_, G> {
 }
 
 /// The sheets that one thread strikes.
-struct Stripe {
+pub(super) struct Stripe {
     first_cells: u64,
     sheets: u64,
     first_a: u64,
     /// By a and then by sheet, the bit at which those positions start. With fewer than three rows
     /// there is one for each sheet.
-    starts: Vec<usize>,
+    pub starts: Vec<usize>,
 }
 
 impl Stripe {
@@ -126,8 +118,9 @@ impl Stripe {
 /// `ROWS` is the number of rows, or 0 to take it from the board. As arguments of their own, `ranks`
 /// and `starts` are known not to change with the bitmaps.
 #[inline(never)]
-fn strike<const ROWS: usize, G: Game, K: Key>(
-    striker: &Striker<'_, G>,
+pub(super) fn strike<const ROWS: usize, G: Game, K: Key>(
+    game: &G,
+    striker: &Striker<'_, K>,
     ranks: &Ranks,
     pieces: &[(u64, &Piece<K>)],
     &Stripe { first_cells, sheets, first_a, .. }: &Stripe,
@@ -142,7 +135,7 @@ fn strike<const ROWS: usize, G: Game, K: Key>(
             Wanted { gain, bounds: &ranks.bounds[..rows], first_layer: striker.first_layer };
         for &key in &piece.keys {
             striker.keys.unpack(key, cells, &mut room[..rows]);
-            striker.game.predecessors(
+            game.predecessors(
                 &room[..rows],
                 &wanted,
                 #[inline(always)]

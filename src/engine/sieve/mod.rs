@@ -31,16 +31,14 @@ mod replay;
 mod tile;
 mod wavefront;
 
-use std::collections::BTreeMap;
-
+use ahash::AHashMap;
 use memory::deliveries;
 pub(super) use memory::{Load, load};
-use rayon::prelude::*;
 use tile::{Found, Link, Stack, Tile};
 
 use super::Kernel;
 use crate::model::{Board, Packing, Result};
-use crate::stream::{Cluster, Packet, Sink, Words};
+use crate::stream::{Cluster, Packet, Sink, Words, in_order, in_parallel};
 use crate::tuning::checkpoints::SAVERS;
 use crate::tuning::sieve::{LINE_SIDE, RUN, RUNS_EACH};
 
@@ -50,7 +48,7 @@ pub(crate) struct Sieve {
     cluster: Cluster,
     next_layer: usize,
     /// By number. Those before `front` are exhausted: no later layer has a P-position in them.
-    stacks: BTreeMap<usize, Stack>,
+    stacks: AHashMap<usize, Stack>,
     front: usize,
 }
 
@@ -139,8 +137,9 @@ impl Sieve {
     /// of threads or ranks, or later layer.
     pub fn save(&self, keep: impl Fn(usize, &[u8]) -> Result<()> + Sync) -> Result<()> {
         let stacks: Vec<_> = self.stacks.iter().collect();
-        let stacks = stacks.par_iter().with_min_len(stacks.len() / SAVERS);
-        stacks.try_for_each(|&(&number, stack)| keep(number, &stack.save(&self.shape)))
+        in_parallel(shares(&stacks), |share| {
+            share.iter().try_for_each(|&(&number, stack)| keep(number, &stack.save(&self.shape)))
+        })
     }
 
     /// Becomes the state in which these stacks were saved, on any ranks, and says whether they make
@@ -164,11 +163,18 @@ impl Sieve {
             let stack = Stack::load(shape, number, next_layer, &read(number - front)?);
             Ok(stack.map(|stack| (number, stack)))
         };
-        let loaded = ours.par_iter().with_min_len(ours.len() / SAVERS).map(load);
-        let Some(stacks) = loaded.collect::<Result<_>>()? else { return Ok(false) };
+        let mut loaded = Vec::new();
+        let load_share = |share: &[usize]| share.iter().map(load).collect::<Result<Vec<_>>>();
+        in_order(shares(&ours), load_share, |share| loaded.extend(share))?;
+        let Some(stacks) = loaded.into_iter().collect() else { return Ok(false) };
         self.stacks = stacks;
         self.front = front;
         self.next_layer = next_layer;
         Ok(true)
     }
+}
+
+/// Shares out the stacks that are to be saved or loaded.
+fn shares<T>(stacks: &[T]) -> std::slice::Chunks<'_, T> {
+    stacks.chunks(stacks.len().div_ceil(SAVERS).max(1))
 }

@@ -2,13 +2,11 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
 use super::{Measure, Values};
 use crate::engine::ranks::Ranks;
 use crate::engine::retrograde::rank::Ranks as Levels;
 use crate::model::{Board, Commas, Error, Game, Result, invalid, tuples};
-use crate::stream::Monitor;
+use crate::stream::{Monitor, in_parallel};
 
 /// The positions that a thread takes at once.
 const PIECE: usize = 64;
@@ -48,7 +46,7 @@ impl ByMoves {
         for cells in u64::from(!game.has_empty_position())..=cells {
             let level = levels.level(cells);
             let size = levels.shorter_than(&level, u64::MAX);
-            (0..size.div_ceil(PIECE)).into_par_iter().try_for_each(|piece| {
+            in_parallel(0..size.div_ceil(PIECE), |piece| {
                 monitor.check()?;
                 let mut rows = vec![0; board.rows()];
                 let mut moves = Vec::new();
@@ -58,7 +56,7 @@ impl ByMoves {
                     let stored = conclude(measure, &moves, is_misere);
                     this.stored[this.ranks.rank(0, &rows)].store(stored, Relaxed);
                 }
-                Result::<()>::Ok(())
+                Ok(())
             })?;
             solved += size;
             monitor.advance(solved as f64 / this.stored.len() as f64, size as u64);

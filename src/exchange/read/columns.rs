@@ -202,7 +202,7 @@ fn by_number(names: &[String], among: &[usize]) -> Option<Vec<usize>> {
         Some((stem, names[column][stem.len()..].parse::<u64>().ok()?, column))
     };
     let mut numbered: Vec<_> = among.iter().filter_map(split).collect();
-    numbered.sort_unstable();
+    numbered.sort_unstable_by_key(|&(_, number, _)| number);
     let count_up = numbered.is_sorted_by(|x, y| x.0 == y.0 && y.1 - x.1 == 1);
     (count_up && 2 * numbered.len() > among.len())
         .then(|| numbered.into_iter().map(|(.., column)| column).collect())

@@ -2,6 +2,7 @@
 
 use super::{Answer, Standing, odd_piles};
 use crate::model::Version;
+use crate::model::sort_rows;
 
 /// Whether a position is P, where a formula that has not been refuted says: in every version
 /// with at most two piles, in version A always, and in version C with at most five piles.
@@ -34,7 +35,7 @@ pub(crate) fn two_piles(piles: &[u64]) -> Option<bool> {
 /// Version C, by the parities of five piles, largest first. Fewer piles are five with empty ones.
 pub(crate) fn five_piles(piles: &[u64]) -> Option<bool> {
     let mut piles: Vec<_> = non_empty(piles).collect();
-    piles.sort_unstable_by(|x, y| y.cmp(x));
+    sort_rows(&mut piles);
     let parities = [0, 1, 2, 3, 4].map(|pile| piles.get(pile).map_or(0, |tokens| tokens % 2));
     (piles.len() <= 5).then_some(matches!(
         parities,

@@ -1,6 +1,5 @@
 //! A position drawn in text.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::{Evaluation, Move, Sum};
@@ -33,7 +32,7 @@ fn draw<'a>(
     position: &[u64],
     winning_moves: impl Iterator<Item = &'a Move>,
 ) -> String {
-    let bites: BTreeSet<_> = winning_moves.filter_map(|winning| winning.bite).collect();
+    let bites: Vec<_> = winning_moves.filter_map(|winning| winning.bite).collect();
     let filled = position.iter().rposition(|&length| length > 0).map_or(0, |last| last + 1);
     let steps = (1..filled).filter(|&row| position[row] != position[row - 1]);
     let rows = steps.chain(bites.iter().map(|bite| bite.row)).map(|row| row as u64);
@@ -70,5 +69,8 @@ fn shown(count: u64, notable: impl Iterator<Item = u64>) -> Vec<u64> {
     let reach = if count <= MOST { MOST } else { 2 };
     let near =
         |place: u64| place.saturating_sub(reach).max(1)..=place.saturating_add(reach).min(count);
-    Vec::from_iter(notable.chain([1, count]).flat_map(near).collect::<BTreeSet<_>>())
+    let mut shown: Vec<_> = notable.chain([1, count]).flat_map(near).collect();
+    shown.sort_unstable();
+    shown.dedup();
+    shown
 }

@@ -1,6 +1,6 @@
 //! The Grundy value and remoteness of positions, by formula or by solving.
 
-use std::collections::{BTreeMap, HashSet};
+use ahash::{AHashMap, AHashSet};
 
 use super::plan::{Goal, Planner};
 use super::{Answers, Evaluation, Question};
@@ -98,11 +98,11 @@ pub(super) fn grundy_values(
     positions: &[&[u64]],
     options: &Options,
 ) -> Result<Vec<u32>> {
-    let mut by_layer = BTreeMap::<u64, Vec<usize>>::new();
+    let mut by_layer = AHashMap::<u64, Vec<usize>>::new();
     for (index, rows) in positions.iter().enumerate() {
         by_layer.entry(rows[0]).or_default().push(index);
     }
-    let starts: HashSet<_> =
+    let starts: AHashSet<_> =
         positions.iter().map(|rows| (rows[0], *rows.get(1).unwrap_or(&0))).collect();
     let valuer = options.valuer(solver.game(), solver.board(), Measure::Grundy, Keep::Some, 0.0)?;
     let mut found = vec![0; positions.len()];

@@ -1,16 +1,15 @@
 //! The outcome and winning moves of positions: from a table, a formula or a solve.
 
-use rayon::prelude::*;
-
 use super::plan::{Goal, Planner};
 use super::{Answers, Evaluation, Question};
 use crate::engine::Solver;
 use crate::model::{Board, Result, Ruleset};
 use crate::operations::Options;
 use crate::operations::options::check;
-use crate::stream::Layers;
+use crate::stream::{Layers, map_in_parallel};
 use crate::study::wins::{self, Wins};
 use crate::table::Table;
+use crate::tuning::query::PIECE;
 
 pub(super) fn from_table(
     table: &Table,
@@ -87,8 +86,8 @@ impl Goal for Outcomes<'_> {
         solver.check_shape()?;
         if solver.has_lists() || !board.has_packing() && game.is_chomp() {
             let lists = self.0.lists(solver)?;
-            let wins = group.par_iter().map(|question| wins::by_lists(&lists, &question.solved_as));
-            for (question, wins) in group.iter().zip(wins.collect::<Vec<_>>()) {
+            let wins = |question: &Question| wins::by_lists(&lists, &question.solved_as);
+            for (question, wins) in group.iter().zip(map_in_parallel(group, PIECE, wins)?) {
                 set_wins(answers, question, game, wins);
             }
             return Ok(());

@@ -1,7 +1,5 @@
 //! Answering without a table, by as few solves as are worth it.
 
-use std::collections::BTreeMap;
-
 use super::{Answers, Question};
 use crate::engine::Solver;
 use crate::model::{Board, Error, Result, Ruleset};
@@ -37,9 +35,8 @@ impl<G: Goal> Planner<'_, G> {
     }
 
     /// Positions with equally many rows share one solve, unless that is more work than one each.
-    pub fn answer(&mut self, questions: Vec<Question>) -> Result<()> {
-        let mut groups = BTreeMap::<usize, Vec<Question>>::new();
-        for mut question in questions {
+    pub fn answer(&mut self, mut questions: Vec<Question>) -> Result<()> {
+        for question in &mut questions {
             question.solved_as = self.filled(&question.position).into();
             let is_plain = question.solved_as.len() <= 4 && question.solved_as[0] < 1 << 12;
             if !is_plain && self.game.is_chomp() {
@@ -48,13 +45,10 @@ impl<G: Goal> Planner<'_, G> {
                 question.is_transposed = other.is_some();
                 question.solved_as = self.goal.simplified(&other.unwrap_or(solver)).bounds().into();
             }
-            groups.entry(question.solved_as.len()).or_default().push(question);
         }
-        for mut group in groups.into_values() {
-            group.sort_unstable_by(|x, y| x.solved_as.cmp(&y.solved_as));
-            self.answer_group(&group)?;
-        }
-        Ok(())
+        let rows = |question: &Question| question.solved_as.len();
+        questions.sort_unstable_by(|x, y| (rows(x), &x.solved_as).cmp(&(rows(y), &y.solved_as)));
+        questions.chunk_by(|x, y| rows(x) == rows(y)).try_for_each(|group| self.answer_group(group))
     }
 
     /// A position without the empty rows that the game can do without.

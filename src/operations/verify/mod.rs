@@ -94,7 +94,7 @@ impl Verifier<'_> {
 
     fn audit(&self, game: &Ruleset, board: &Board) -> Result<Audit> {
         let by_moves = self.how.by_moves;
-        self.options.memory().check(board, |board, _| Audit::memory(game, board, by_moves))?;
+        self.options.memory().check(board, &|board, _| Audit::memory(game, board, by_moves))?;
         Ok(Audit::new(game, board, by_moves))
     }
 

@@ -4,15 +4,13 @@ mod catalogue;
 mod finding;
 mod values;
 
-pub(crate) use catalogue::claims;
-pub use finding::{Counterexample, Finding};
-use rayon::prelude::*;
-
 use crate::engine::values::{Measure, Values};
 use crate::model::closed_form::Standing;
 use crate::model::closed_form::oooooob::{non_empty, parity_pattern};
 use crate::model::{Board, MAX_ROWS, Outcome, Result, Ruleset, tuples};
-use crate::stream::Monitor;
+use crate::stream::{Monitor, in_order};
+pub(crate) use catalogue::claims;
+pub use finding::{Counterexample, Finding};
 
 /// What must be known of a board to test a claim.
 #[derive(Clone, PartialEq)]
@@ -114,16 +112,14 @@ impl Claim {
             monitor.advance((before + positions) as f64 / all, positions);
             Ok(tally)
         };
-        let join = |mut all: Tally, more: Tally| {
-            all.checked += more.checked;
-            all.failed += more.failed;
-            all.kept.extend(more.kept);
-            all.kept.truncate(keep);
-            all.exceptions.extend(more.exceptions);
-            Result::<_>::Ok(all)
-        };
-        let layers = (first..=board.length()).into_par_iter();
-        let tally = layers.map(test_layer).try_reduce(Tally::default, join)?;
+        let mut tally = Tally::default();
+        in_order(first..=board.length(), test_layer, |more| {
+            tally.checked += more.checked;
+            tally.failed += more.failed;
+            tally.kept.extend(more.kept);
+            tally.kept.truncate(keep);
+            tally.exceptions.extend(more.exceptions);
+        })?;
         let has_thresholds = self.name == catalogue::PARITY_PATTERN;
         Ok(Finding {
             name: self.name,

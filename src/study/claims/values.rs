@@ -8,7 +8,7 @@ use super::{Claim, Fares, Subject};
 use crate::engine::values::{Measure, Values};
 use crate::model::closed_form::Standing::{Checked, Theorem};
 use crate::model::closed_form::{chomp_grundy, wythoff_is_p};
-use crate::model::{Board, Game, Ruleset, tuples};
+use crate::model::{Board, Game, Ruleset, sort_rows, tuples};
 
 pub(super) fn claims(game: &Ruleset, board: &Board) -> Vec<Claim> {
     match game.rules() {
@@ -77,7 +77,7 @@ fn gurvich(game: &Ruleset, board: &Board) -> Claim {
         let take = |(index, stack): (usize, &u64)| stack.checked_sub((index != spared).into());
         let predicted = match rows.iter().enumerate().map(take).collect::<Option<Vec<_>>>() {
             Some(mut to) => {
-                to.sort_unstable_by(|x, y| y.cmp(x));
+                sort_rows(&mut to);
                 truths[0].get(&to) + 1
             }
             None => 0,

@@ -8,11 +8,11 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use ahash::AHashMap;
-use rayon::prelude::*;
 
 use super::Wins;
 use crate::model::{Bite, NO_ROWS, Packing, Position, Result};
-use crate::stream::{Layers, Stream};
+use crate::stream::{Layers, Stream, in_order, map_in_parallel};
+use crate::tuning::query::PIECE;
 
 /// The P-position, if any, in which the rows of one run are equal and the others are as the key.
 /// No position of Chomp packs to zero.
@@ -40,13 +40,13 @@ pub(super) fn winning_bites(
         }
     };
     // By first row, and then by length.
-    let runs: Vec<Vec<Run>> = (0..rows)
-        .into_par_iter()
-        .map(|first| (first..rows).into_par_iter().map(|last| index(first, last)).collect())
-        .collect();
+    let mut runs: Vec<_> = (0..rows).map(|_| Vec::new()).collect();
+    let spans = (0..rows).flat_map(|first| (first..rows).map(move |last| (first, last)));
+    let work = |(first, last)| Ok((first, index(first, last)));
+    in_order(spans, work, |(first, run)| runs[first].push(run))?;
 
     let mut asked: Vec<_> = positions.iter().map(|&position| packing.row(position, 0)).collect();
-    asked.par_sort_unstable();
+    asked.sort_unstable();
     layers.fold(
         |layer| {
             // Only a bite in row 1 changes the layer.
@@ -87,5 +87,5 @@ pub(super) fn winning_bites(
         wins.dedup();
         wins
     };
-    Ok(positions.par_iter().map(wins).collect())
+    map_in_parallel(positions, PIECE, wins)
 }

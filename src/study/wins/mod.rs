@@ -3,13 +3,12 @@
 mod bites;
 mod formula;
 
-pub(crate) use formula::by_formula;
-use rayon::prelude::*;
-
 use crate::engine::Lists;
 use crate::model::{Board, Chomp, Game, NO_ROWS, Packing, Position, Result, Ruleset};
-use crate::stream::{Solved, Stream};
+use crate::stream::{Solved, Stream, in_order, map_in_parallel};
 use crate::table::{Cursor, Table};
+use crate::tuning::query::PIECE;
+pub(crate) use formula::by_formula;
 
 /// The P-positions that one move reaches, ascending.
 pub(crate) type Wins = Vec<Position>;
@@ -42,13 +41,19 @@ pub(crate) fn is_worth_probing(table: &Table, positions: &[Position]) -> bool {
 /// Looks every move up in the table.
 pub(crate) fn by_probing(table: &Table, position: Position) -> Result<Wins> {
     let moves = moves(table.game(), table.board().packing(), position, |_| true);
-    let probe = |cursor: &mut Cursor<'_>, &to: &Position| Ok(cursor.contains(to)?.then_some(to));
-    moves
-        .par_iter()
-        .with_min_len(64)
-        .map_init(|| Cursor::new(table), probe)
-        .filter_map(Result::transpose)
-        .collect()
+    let probe = |moves: &[Position]| {
+        let mut cursor = Cursor::new(table);
+        let mut wins = Wins::new();
+        for &to in moves {
+            wins.extend(cursor.contains(to)?.then_some(to));
+        }
+        Ok(wins)
+    };
+    let mut wins = Wins::new();
+    // Each piece starts by decoding a block, so there are only a few for each thread.
+    let piece = PIECE.max(moves.len() / (8 * rayon::current_num_threads()));
+    in_order(moves.chunks(piece), probe, |found| wins.extend(found))?;
+    Ok(wins)
 }
 
 /// Looks every bite up in the lists of a board that holds the position.
@@ -70,10 +75,7 @@ pub(crate) fn by_one_pass(
         return bites::winning_bites(layers, packing, positions);
     }
     let solved = Solved::gather(layers, board)?;
-    Ok(positions
-        .par_iter()
-        .map(|&from| moves(game, packing, from, |to| solved.contains(to)))
-        .collect())
+    map_in_parallel(positions, PIECE, |&from| moves(game, packing, from, |to| solved.contains(to)))
 }
 
 /// The memory that [`by_one_pass`] needs besides that of the positions asked about.

@@ -6,7 +6,6 @@
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use bytemuck::cast;
-use wide::{i32x4, u32x4};
 
 use crate::engine::Kernel;
 
@@ -64,59 +63,67 @@ pub(super) trait Task {
 }
 
 /// Runs a task with the widest vectors that `kernel` and the processor allow.
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 pub(super) fn run<T: Task>(kernel: Kernel, task: T) -> T::Output {
     #[cfg(target_arch = "x86_64")]
-    let task = match x86::run(kernel, task) {
-        Ok(output) => return output,
-        Err(task) => task,
-    };
-    task.run::<u32x4>()
+    return x86::run(kernel, task);
+    #[cfg(not(target_arch = "x86_64"))]
+    portable::run(kernel, task)
 }
 
-/// NEON on ARM, SSE2 on x86, and plain words where there are no vectors.
-impl Vector for u32x4 {
-    const LANES: usize = 4;
+#[cfg(not(target_arch = "x86_64"))]
+mod portable {
+    use wide::{i32x4, u32x4};
 
-    #[inline(always)]
-    fn splat(word: u32) -> Self {
-        Self::from([word; 4])
+    use super::*;
+
+    pub fn run<T: Task>(_: Kernel, task: T) -> T::Output {
+        task.run::<u32x4>()
     }
 
-    #[inline(always)]
-    fn load(words: &[u32]) -> Self {
-        Self::from(*words.first_chunk().expect("a word for each lane"))
-    }
+    /// NEON on ARM, and plain words where there are no vectors.
+    impl Vector for u32x4 {
+        const LANES: usize = 4;
 
-    #[inline(always)]
-    fn store(self, words: &mut [u32]) {
-        words[..4].copy_from_slice(&self.to_array());
-    }
+        #[inline(always)]
+        fn splat(word: u32) -> Self {
+            Self::from([word; 4])
+        }
 
-    #[inline(always)]
-    fn negate(self) -> Self {
-        Self::ZERO - self
-    }
+        #[inline(always)]
+        fn load(words: &[u32]) -> Self {
+            Self::from(*words.first_chunk().expect("a word for each lane"))
+        }
 
-    #[inline(always)]
-    fn is_zero(self) -> Self {
-        self.simd_eq(Self::ZERO)
-    }
+        #[inline(always)]
+        fn store(self, words: &mut [u32]) {
+            words[..4].copy_from_slice(&self.to_array());
+        }
 
-    #[inline(always)]
-    fn as_float(self) -> Self {
-        cast(cast::<_, i32x4>(self).round_float())
-    }
+        #[inline(always)]
+        fn negate(self) -> Self {
+            Self::ZERO - self
+        }
 
-    #[inline(always)]
-    fn shift_in(self, word: u32) -> Self {
-        let [_, x, y, z] = self.to_array();
-        Self::from([x, y, z, word])
-    }
+        #[inline(always)]
+        fn is_zero(self) -> Self {
+            self.simd_eq(Self::ZERO)
+        }
 
-    #[inline(always)]
-    fn first(self) -> u32 {
-        self.to_array()[0]
+        #[inline(always)]
+        fn as_float(self) -> Self {
+            cast(cast::<_, i32x4>(self).round_float())
+        }
+
+        #[inline(always)]
+        fn shift_in(self, word: u32) -> Self {
+            let [_, x, y, z] = self.to_array();
+            Self::from([x, y, z, word])
+        }
+
+        #[inline(always)]
+        fn first(self) -> u32 {
+            self.to_array()[0]
+        }
     }
 }
 
@@ -127,8 +134,7 @@ mod x86 {
 
     use super::*;
 
-    /// Gives the task back if the processor has nothing wider than the portable vectors.
-    pub fn run<T: Task>(kernel: Kernel, task: T) -> Result<T::Output, T> {
+    pub fn run<T: Task>(kernel: Kernel, task: T) -> T::Output {
         #[target_feature(enable = "avx512f,avx512vl,avx512dq")]
         fn avx512<T: Task>(task: T) -> T::Output {
             task.run::<Avx512>()
@@ -141,12 +147,12 @@ mod x86 {
             is_x86_feature_detected!("avx512vl") && is_x86_feature_detected!("avx512dq");
         if kernel == Kernel::Auto && has_avx512 {
             // SAFETY: the features have just been detected, and imply `avx512f`.
-            Ok(unsafe { avx512(task) })
+            unsafe { avx512(task) }
         } else if kernel != Kernel::Portable && is_x86_feature_detected!("avx2") {
             // SAFETY: the feature has just been detected.
-            Ok(unsafe { avx2(task) })
+            unsafe { avx2(task) }
         } else {
-            Err(task)
+            task.run::<Sse2>()
         }
     }
 
@@ -213,6 +219,17 @@ mod x86 {
                 intrinsics!($($rest)*);
             }
         };
+    }
+
+    vector! {
+        Sse2(__m128i), 4, _mm_and_si128, _mm_or_si128, _mm_xor_si128,
+        fn splat(word: u32) { _mm_set1_epi32(word as i32) }
+        fn negate(self) { _mm_sub_epi32(_mm_setzero_si128(), self.0) }
+        fn is_zero(self) { _mm_cmpeq_epi32(self.0, _mm_setzero_si128()) }
+        fn as_float(self) { _mm_castps_si128(_mm_cvtepi32_ps(self.0)) }
+        fn shift_in(self, word: u32) {
+            _mm_or_si128(_mm_srli_si128::<4>(self.0), _mm_slli_si128::<12>(Self::splat(word).0))
+        }
     }
 
     vector! {

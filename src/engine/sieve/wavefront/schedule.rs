@@ -1,8 +1,10 @@
 //! Which tiles and layers of one rank are ready.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, channel};
+
+use ahash::AHashMap;
 
 use super::ranks::Gate;
 use crate::engine::sieve::memory::batches;
@@ -15,7 +17,7 @@ pub(super) struct Schedule<'a> {
     pub cluster: &'a Cluster,
     first_layer: usize,
     /// Those that no worker has.
-    stacks: &'a mut BTreeMap<usize, Stack>,
+    stacks: &'a mut AHashMap<usize, Stack>,
     pub front: &'a mut usize,
     /// Those under way, from the batch `first` on.
     batches: VecDeque<Batch>,
@@ -73,7 +75,7 @@ impl<'a> Schedule<'a> {
         shape: &'a Shape,
         cluster: &'a Cluster,
         first_layer: usize,
-        stacks: &'a mut BTreeMap<usize, Stack>,
+        stacks: &'a mut AHashMap<usize, Stack>,
         front: &'a mut usize,
         threads: usize,
         pause: &'a (dyn Fn() -> bool + Sync),

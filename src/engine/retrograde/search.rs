@@ -1,0 +1,109 @@
+//! The search, one window of cell counts after another.
+
+use super::rank::Ranks;
+use super::rules::Rules;
+use super::shard::{Key, Shard, Shards};
+use super::window::{Sheet, Striker};
+use crate::model::{Board, NO_ROWS, Result, tuples};
+use crate::stream::{Monitor, Sink, Stream, in_order};
+
+pub(super) struct Search<'a, K> {
+    rules: &'a dyn Rules<K>,
+    board: &'a Board,
+    first_layer: u64,
+    shards: Shards<'a, K>,
+}
+
+impl<'a, K: Key> Search<'a, K> {
+    pub fn new(rules: &'a dyn Rules<K>, board: &'a Board, first_layer: u64) -> Self {
+        Self { rules, board, first_layer, shards: Shards::new(board) }
+    }
+
+    pub fn run(mut self, known: Option<&dyn Stream>, sink: &dyn Sink) -> Result<()> {
+        let known = known.map_or(Ok(Vec::new()), |known| self.shards.sort_by_cells(known))?;
+        self.fill_shards(known, sink)?;
+        self.shards.stream(self.first_layer, sink)
+    }
+
+    fn fill_shards(&mut self, known: Vec<Vec<K>>, monitor: &dyn Monitor) -> Result<()> {
+        let most: u64 = self.board.bounds().iter().sum();
+        let ranks = Ranks::new(self.board.bounds());
+        let window = super::window(rayon::current_num_threads());
+        let striker = Striker {
+            rules: self.rules,
+            keys: self.shards.keys,
+            ranks: &ranks,
+            first_layer: self.first_layer,
+            monitor,
+        };
+        // Reserved at once: growing it would leave holes among the shards.
+        let largest = ranks.shorter_than(&ranks.level(most / 2), u64::MAX);
+        let mut scratch = Vec::with_capacity(window * largest.div_ceil(64));
+        let mut known = known.into_iter();
+        let all = tuples(self.board.bounds());
+        let mut decided = 0;
+        // The shards before this one precede nothing that is still to come.
+        let mut oldest = 0;
+        for start in (0..=most).step_by(window) {
+            let levels = (start..=most).take(window).map(|cells| ranks.level(cells));
+            let sheets = Sheet::cut(&mut scratch, &ranks, levels.collect(), self.first_layer);
+            let is_spent = |shard: &&Shard<K>| shard.0.iter().all(|piece| piece.reach < start);
+            oldest += self.shards.by_cells[oldest..].iter().take_while(is_spent).count();
+            striker.strike(&self.shards.pieces(oldest), &sheets, &mut scratch)?;
+            for next in 1..=sheets.len() {
+                let sheet = &sheets[next - 1];
+                let cells = sheet.level.cells;
+                let mut keys = known.next().unwrap_or_default();
+                self.harvest(&ranks, sheet, &scratch, &mut keys, monitor)?;
+                decided += ranks.shorter_than(&sheet.level, u64::MAX);
+                monitor.advance(decided as f64 / all, keys.len() as u64);
+                self.shards.by_cells.push(self.shard(&keys, cells));
+                if !keys.is_empty() {
+                    let newest = self.shards.pieces(cells as usize);
+                    striker.strike(&newest, &sheets[next..], &mut scratch)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn shard(&self, keys: &[K], cells: u64) -> Shard<K> {
+        let mut room = NO_ROWS;
+        let rows = &mut room[..self.board.rows()];
+        Shard::new(keys, |key| {
+            self.shards.keys.unpack(key, cells, rows);
+            (rows[0], cells.saturating_add(self.rules.reach(rows)))
+        })
+    }
+
+    /// Appends the P-positions of a sheet to `keys`, in ascending order.
+    fn harvest(
+        &self,
+        ranks: &Ranks,
+        sheet: &Sheet,
+        scratch: &[u64],
+        keys: &mut Vec<K>,
+        monitor: &dyn Monitor,
+    ) -> Result<()> {
+        let words = if self.rules.has_predecessors() { 1024 } else { 4 };
+        let pieces = scratch[sheet.words.clone()].chunks(words).enumerate();
+        let harvest = |(piece, struck): (usize, &[u64])| {
+            monitor.check()?;
+            let mut found = Vec::<K>::new();
+            let mut room = NO_ROWS;
+            let rows = &mut room[..self.board.rows()];
+            for (word, struck) in (piece * words..).zip(struck) {
+                let mut left = !struck;
+                while left != 0 {
+                    ranks.unrank(&sheet.level, 64 * word + left.trailing_zeros() as usize, rows);
+                    if self.rules.is_p(rows, &self.shards) {
+                        found.push(self.shards.keys.pack(rows));
+                    }
+                    left &= left - 1;
+                }
+            }
+            Ok(found)
+        };
+        in_order(pieces, harvest, |found| keys.extend(found))
+    }
+}
