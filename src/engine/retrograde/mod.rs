@@ -82,9 +82,8 @@ pub(super) fn memory(board: &Board, threads: usize, positions: f64, layer: f64) 
     // A vector that doubles as it grows holds up to twice what it needs.
     let harvest = 3.0 * 8.0 * 4.0 * positions / counts;
     let read_out = 9.0 * positions.min(threads.min(READERS) as f64 * layer);
-    shards
-        + 16.0 * counts
-        + 300.0 * counts.min(positions)
-        + Ranks::memory(bounds)
-        + (window(threads) as f64 * largest_level / 8.0 + harvest).max(read_out)
+    // The bitmaps are largest at half the cells, and have shrunk by the time the shards are full.
+    let bitmaps = window(threads) as f64 * largest_level / 8.0 + harvest;
+    let peak = (0.8 * shards + bitmaps).max(shards + (0.4 * bitmaps).max(read_out));
+    peak + 16.0 * counts + 300.0 * counts.min(positions) + Ranks::memory(bounds)
 }
