@@ -144,7 +144,7 @@ pub(super) fn unpack<'a>(
 ) -> &'a [Position] {
     let mut filled = 0;
     let most = found.iter().map(|(_, found)| found.len()).sum::<usize>();
-    let most = if shape.has_faces() { most } else { most / 2 };
+    let most = if shape.has_faces() { 2 * most } else { most / 2 };
     if room.len() < most {
         // Growing it in place would copy it, and might double it.
         *room = Vec::new();

@@ -75,7 +75,8 @@ struct Sweep<'a> {
     marks: Box<[Face; SIDE]>,
     /// The band's faces that may hold some, with the lanes that are open for each run of layers.
     busy: Vec<(usize, [Words; SIDE / TOGETHER])>,
-    found: Found,
+    /// By layer.
+    found: Vec<Vec<u16>>,
 }
 
 impl Task for Sweep<'_> {
@@ -226,17 +227,17 @@ impl<'a> Sweep<'a> {
         }
 
         for (_, layer) in layers.enumerate().filter(|(index, _)| is_marked[index / RUN]) {
-            self.harvest(band, layer);
+            self.harvest::<V>(band, layer);
         }
     }
 
     #[inline(always)]
-    fn harvest(&mut self, band: usize, layer: usize) {
+    fn harvest<V: Vector>(&mut self, band: usize, layer: usize) {
         let a = self.tile.layers.start / SIDE * SIDE + layer;
-        let lines = found::take(&mut self.marks[layer], band);
-        found::append(&lines, &mut self.found[layer]);
+        let lines = found::take(&mut self.marks[layer]);
+        found::append::<V>(&lines, band, &mut self.found[layer]);
         if self.tile.is_diagonal() {
-            for (c, d) in lines.iter().filter_map(|words| found::rows(words.0[SIDE - 1 - layer])) {
+            for [c, d] in found::in_slab(&lines, band, layer) {
                 self.stack.hand_on(self.shape, [a, c, d]);
             }
         }

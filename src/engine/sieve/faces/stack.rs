@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{BITS, Face, SIDE, Words, bands, words};
-use crate::engine::sieve::{Found, Packet, Shape, Tile};
+use crate::engine::sieve::{Packet, Shape, Tile};
 use crate::model::Position;
 use crate::stream::lock;
 use crate::tuning::sieve::TIDY_EVERY;
@@ -32,7 +32,7 @@ pub(super) struct Slot {
 pub(in super::super) struct Spares {
     #[expect(clippy::vec_box, reason = "it is the boxes that are used again")]
     faces: Mutex<Vec<Box<Face>>>,
-    pub(super) found: Mutex<Vec<Found>>,
+    pub(super) found: Mutex<Vec<Vec<Vec<u16>>>>,
 }
 
 impl Spares {
