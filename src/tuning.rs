@@ -12,7 +12,11 @@ pub mod sieve {
     /// threads busy, but each holds its P-positions.
     pub const BATCHES: usize = 3;
 
-    /// The most of its layers that are consumed at once, each of which takes 8 bytes a position.
+    /// Those that two ranks have under way together. They take turns at each batch, so with few of
+    /// them one would often wait. More ranks have less memory to spare, and get fewer.
+    pub const PAIR_BATCHES: usize = 12;
+
+    /// The most layers of such a board that are consumed at once, each of which takes 8 bytes a position.
     pub const DELIVERIES: usize = 12;
 
     /// The side of a tile with three rows, where a step is one line. A larger one spreads the cost

@@ -13,7 +13,7 @@ use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
 use super::cluster::Letter;
-use super::{Cluster, Message, Topic, Words};
+use super::{Cluster, Message, Packet, Topic, Words};
 use crate::model::{Error, Result, invalid};
 use crate::tuning::cluster::POLL;
 
@@ -38,7 +38,13 @@ impl Cluster {
         let world = universe.world();
         let here = world.split_shared(world.rank()).size() as usize;
         let (cluster, letters) = Self::new(world.rank() as usize, world.size() as usize, here);
-        let mut post = Post { world: &world, cluster: &cluster, farewells: 0, failure: None };
+        let mut post = Post {
+            world: &world,
+            cluster: &cluster,
+            farewells: 0,
+            failure: None,
+            spares: Vec::new(),
+        };
         let worked = std::thread::scope(|scope| {
             let worker = scope.spawn(|| work(cluster.clone()));
             while !worker.is_finished() {
@@ -68,6 +74,8 @@ struct Post<'a> {
     farewells: usize,
     /// The first that another rank has reported.
     failure: Option<Error>,
+    /// The packets last sent. The next to arrive are much the same sizes, and take their memory.
+    spares: Vec<Packet>,
 }
 
 impl Post<'_> {
@@ -76,6 +84,9 @@ impl Post<'_> {
         self.receive();
         let Ok((rank, topic, message)) = letters.recv_timeout(POLL) else { return false };
         self.send(rank, topic as i32, &message);
+        if matches!(topic, Topic::Sieve) && !message.packets.is_empty() {
+            self.spares = message.packets;
+        }
         true
     }
 
@@ -104,7 +115,8 @@ impl Post<'_> {
             let header: Vec<_> = header.as_chunks().0.iter().map(number).collect();
             let (numbers, lengths) = header[2..].split_at(header[0]);
             let (packets, lists) = lengths.split_at(header[1]);
-            let mut packets: Vec<_> = packets.iter().map(|&n| vec![Words::CLOSED; n]).collect();
+            let topic = TOPICS.get(status.tag() as usize).copied();
+            let mut packets = self.room_for(topic, packets);
             let mut lists: Vec<_> = lists.iter().map(|&n| vec![0; n]).collect();
             let from = self.world.process_at_rank(status.source_rank());
             mpi::request::scope(|scope| {
@@ -117,11 +129,21 @@ impl Post<'_> {
                 );
             });
             let message = Message { numbers: numbers.into(), packets, lists };
-            match TOPICS.get(status.tag() as usize) {
-                Some(&topic) => self.cluster.arrive(topic, message),
+            match topic {
+                Some(topic) => self.cluster.arrive(topic, message),
                 None => self.hear_farewell(status.source_rank() as usize, message.value()),
             }
         }
+    }
+
+    fn room_for(&mut self, topic: Option<Topic>, lengths: &[usize]) -> Vec<Packet> {
+        let reuses = matches!(topic, Some(Topic::Sieve)) && !lengths.is_empty();
+        let mut packets = if reuses { std::mem::take(&mut self.spares) } else { Vec::new() };
+        packets.resize_with(lengths.len(), Packet::new);
+        for (packet, &length) in packets.iter_mut().zip(lengths) {
+            packet.resize(length, Words::CLOSED);
+        }
+        packets
     }
 
     fn hear_farewell(&mut self, rank: usize, cause: Option<String>) {

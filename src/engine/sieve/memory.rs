@@ -2,16 +2,17 @@
 
 use super::{Kernel, Shape, faces, lines};
 use crate::model::Board;
-use crate::tuning::sieve::{BATCHES, DELIVERIES, RUN};
+use crate::tuning::sieve::{BATCHES, DELIVERIES, PAIR_BATCHES, RUN};
 
 /// The most batches that are under way on all ranks together.
 pub(super) fn batches(shape: &Shape, threads: usize, ranks: usize) -> usize {
     let on_each = if shape.has_faces() { threads.min(BATCHES) } else { threads };
     match ranks {
         1 => on_each + usize::from(!shape.has_faces()),
-        // Two ranks take turns at each batch, and with few of them one would often wait.
-        2 => (2 * on_each).max(6),
-        _ => on_each * ranks,
+        2 if shape.has_faces() => PAIR_BATCHES,
+        2 => (2 * on_each).max(PAIR_BATCHES / 2),
+        // With no more batches than ranks, half the ranks would be waiting for one.
+        _ => (on_each * ranks).max(ranks + ranks.div_ceil(4)),
     }
 }
 
@@ -63,7 +64,7 @@ pub(in crate::engine) fn load(board: &Board, threads: usize, ranks: usize, layer
         * layer
         * match shape.bounds.len() {
             3 => 8.0,
-            4 => 4.6,
+            4 => 2.6,
             _ => 24.0,
         };
     let (at_once, layers) = deliveries(&shape, threads.min(all));

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 use std::sync::mpsc::channel;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::schedule::Schedule;
 use crate::stream::{Cluster, Message, Packet, Topic};
@@ -109,6 +109,7 @@ impl Schedule<'_> {
                     packets.into_iter().for_each(|packet| _ = sender.send(packet));
                     let batch = self.batch(batch);
                     batch.next = stack;
+                    batch.arrived = Instant::now();
                     batch.inbox = Some(inbox);
                 }
                 [kind::FOUND, batch, is_last, ref places @ ..] => {

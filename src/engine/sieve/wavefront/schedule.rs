@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, channel};
+use std::time::Instant;
 
 use ahash::AHashMap;
 
@@ -37,6 +38,8 @@ pub(super) struct Batch {
     pub next: usize,
     pub inbox: Option<Receiver<Packet>>,
     solving: usize,
+    /// When it last came to this rank.
+    pub arrived: Instant,
     /// By layer.
     pub found: Vec<Findings>,
     /// Whether this rank has sent its findings to the ranks that deliver them, and how many ranks
@@ -119,6 +122,7 @@ impl<'a> Schedule<'a> {
                 next: 0,
                 inbox: None,
                 solving: 0,
+                arrived: Instant::now(),
                 found: vec![Vec::new(); layers.len()],
                 has_shared: false,
                 missing: cluster.ranks(),
@@ -144,8 +148,12 @@ impl<'a> Schedule<'a> {
             if self.retire() {
                 continue;
             }
-            let emptiest = ready.into_iter().min_by_key(|&n| self.batches[n - self.first].solving);
-            return self.next_delivery().or_else(|| Some(self.claim(emptiest?)));
+            // Served by age, the batches would crowd at one rank's stacks and leave the others idle.
+            let chosen = ready.into_iter().min_by_key(|&number| {
+                let batch = &self.batches[number - self.first];
+                (batch.solving, batch.arrived)
+            });
+            return self.next_delivery().or_else(|| Some(self.claim(chosen?)));
         }
     }
 
