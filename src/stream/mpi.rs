@@ -136,6 +136,7 @@ impl Post<'_> {
         }
     }
 
+    /// Packets of these lengths, to be received into.
     fn room_for(&mut self, topic: Option<Topic>, lengths: &[usize]) -> Vec<Packet> {
         let reuses = matches!(topic, Some(Topic::Sieve)) && !lengths.is_empty();
         let mut packets = if reuses { std::mem::take(&mut self.spares) } else { Vec::new() };

@@ -11,7 +11,7 @@ pub(super) fn batches(shape: &Shape, threads: usize, ranks: usize) -> usize {
         1 => on_each + usize::from(!shape.has_faces()),
         2 if shape.has_faces() => PAIR_BATCHES,
         2 => (2 * on_each).max(PAIR_BATCHES / 2),
-        // With no more batches than ranks, half the ranks would be waiting for one.
+        // With no more batches than ranks, some ranks would mostly be waiting for one.
         _ => (on_each * ranks).max(ranks + ranks.div_ceil(4)),
     }
 }

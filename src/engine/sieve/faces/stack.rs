@@ -32,6 +32,7 @@ pub(super) struct Slot {
 pub(in super::super) struct Spares {
     #[expect(clippy::vec_box, reason = "it is the boxes that are used again")]
     faces: Mutex<Vec<Box<Face>>>,
+    /// Each for the layers of one tile.
     pub(super) found: Mutex<Vec<Vec<Vec<u16>>>>,
 }
 

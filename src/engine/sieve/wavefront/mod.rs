@@ -2,7 +2,8 @@
 //!
 //! A fixed number of batches is under way, whatever the number of threads. A free worker delivers
 //! a finished layer if there is one, and else takes the next tile of the batch with fewest workers,
-//! or of those the first that came to this rank. The [`Schedule`] decides; all the work is done outside its lock.
+//! or of those the first that came to this rank. The [`Schedule`] decides; all the work is done
+//! outside its lock.
 
 mod ranks;
 mod schedule;
