@@ -161,8 +161,13 @@ pub mod files {
 
 /// Columns for data frames.
 pub mod frames {
-    /// The least rows in a batch. Each has its overhead for the reader, which may queue several.
+    use std::time::Duration;
+
+    /// The rows that make a batch. Each has its overhead for the reader, which may queue several.
     pub const BATCH: usize = 1 << 16;
+
+    /// How often the P-positions so far make one anyway. Some readers heed Ctrl-C only between them.
+    pub const PATIENCE: Duration = Duration::from_millis(250);
 }
 
 /// Queries.

@@ -1,5 +1,6 @@
 """Errors, signals, threads, processes and the command."""
 
+import contextlib
 import multiprocessing
 import os
 import signal
@@ -38,18 +39,31 @@ def test_errors_are_ours_and_built_in(kind, call):
     assert isinstance(raised.value, chomptab.Error)
 
 
+def press_ctrl_c_soon():
+    threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+
+
 @pytest.mark.parametrize(
     "call",
     [
         lambda: chomptab.count(**ENDLESS),
-        lambda: pa.table(chomptab.positions(**ENDLESS)),
         lambda: chomptab.count("2x3000", game=lambda position: ()),
     ],
 )
 def test_another_thread_runs_and_ctrl_c_interrupts(call):
-    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
+        press_ctrl_c_soon()
         call()
+
+
+def test_a_slow_stream_yields_early_and_ctrl_c_outlives_its_readers_error():
+    reader = pa.RecordBatchReader.from_stream(chomptab.positions(**ENDLESS))
+    # DuckDB, for one, cannot be interrupted while it waits for a batch.
+    assert 0 < reader.read_next_batch().num_rows < 1 << 16
+    with pytest.raises(KeyboardInterrupt) as raised, contextlib.suppress(pa.ArrowInvalid):
+        press_ctrl_c_soon()
+        reader.read_all()
+    assert "interrupted" in str(raised.value.__context__)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it lists the threads with Linux's ps")

@@ -1,13 +1,14 @@
 //! Positions and values as columns of numbers, for data frames.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::{Options, Source, Valuation, Values, each_value};
 use crate::engine::Estimate;
 use crate::engine::values::Measure;
 use crate::model::{Board, Error, Filter, Game, Packing, Position, Result, row_name};
 use crate::stream::{Layers, Monitor, Stream};
-use crate::tuning::frames::BATCH;
+use crate::tuning::frames::{BATCH, PATIENCE};
 
 /// Some rows of a frame, column by column.
 type Batch = Vec<Vec<i32>>;
@@ -138,7 +139,7 @@ impl Frame {
         )
     }
 
-    /// Gives `take` the rows in batches, each as its columns.
+    /// Gives `take` the rows in batches, each as its columns. Where they are cut may vary from run to run.
     ///
     /// # Errors
     /// If the job would not fit by now, or the source or `take` fails.
@@ -149,6 +150,7 @@ impl Frame {
     ) -> Result<()> {
         let width = self.columns().len();
         let mut waiting = vec![Vec::new(); width];
+        let mut due = Instant::now() + PATIENCE;
         let mut pass_on = |waiting: &mut Batch, least: usize| match waiting[0].len() >= least {
             true => take(std::mem::replace(waiting, vec![Vec::new(); width])),
             false => Ok(()),
@@ -173,7 +175,12 @@ impl Frame {
                             .zip(layer)
                             .for_each(|(column, more)| column.extend(more));
                     }
-                    pass_on(&mut waiting, BATCH)
+                    if Instant::now() < due {
+                        return pass_on(&mut waiting, BATCH);
+                    }
+                    pass_on(&mut waiting, 1)?;
+                    due = Instant::now() + PATIENCE;
+                    Ok(())
                 },
             )?,
         }
