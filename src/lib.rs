@@ -37,6 +37,9 @@
 //! # Cargo features
 //! All but the last are on by default.
 //! - `cli`: the `chomptab` command.
+//! - `json`: the `to_json` methods.
+//! - `lists`: reading people's lists, for [`verify`], `verify_reader`, `query_list` and `check_b_file`.
+//! - `long-runs`: checkpoints.
 //! - `parquet`: Parquet, out and in.
 //! - `report`: `analyze` and `plot`.
 //! - `mpi`: `Cluster::over_mpi`, which needs an MPI library.
@@ -73,6 +76,7 @@ pub use check::Fault;
 pub use cli::{run_command, run_command_line};
 pub use engine::values::Measure;
 pub use engine::{Engine, Kernel, Retrograde, Solver};
+#[cfg(feature = "lists")]
 pub use exchange::read::Place;
 pub use model::{
     Bite, Board, Error, Game, Outcome, Packing, Position, Resource, Result, Ruleset, Version,

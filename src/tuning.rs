@@ -49,6 +49,7 @@ pub mod cluster {
 }
 
 /// Checkpoints.
+#[cfg(feature = "long-runs")]
 pub mod checkpoints {
     use std::time::Duration;
 
@@ -172,9 +173,8 @@ pub mod frames {
 
 /// Queries.
 pub mod query {
-    use std::time::Duration;
-
     /// The most positions answered together. A batch shares one pass, and waits in memory.
+    #[cfg(feature = "lists")]
     pub const BATCH: usize = 1 << 19;
 
     /// The positions, or the moves from one, that a thread takes at once. More of them save taking
@@ -183,7 +183,8 @@ pub mod query {
 
     /// The pause in the input after which a smaller batch is answered. A person waits this long
     /// for each answer; a slow producer that pauses longer pays for a pass each time.
-    pub const PAUSE: Duration = Duration::from_millis(50);
+    #[cfg(feature = "lists")]
+    pub const PAUSE: std::time::Duration = std::time::Duration::from_millis(50);
 
     /// The work, as `Solver::work` counts it, above which a closed form is preferred to solving:
     /// about a second. Solving needs no trust in a formula.

@@ -124,6 +124,7 @@ impl Audit {
     }
 
     /// Takes the next position, which the list says is N.
+    #[cfg(feature = "lists")]
     pub fn feed_n(&mut self, listed: Position) -> Result<()> {
         let is_accepted =
             self.last == Some(listed) && self.faults.last().is_none_or(|last| last.1 != listed);

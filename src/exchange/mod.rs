@@ -1,9 +1,12 @@
 //! Positions in other programs' formats, out and in.
 
+#[cfg(feature = "lists")]
 mod list;
+#[cfg(feature = "lists")]
 pub(crate) mod read;
 pub(crate) mod write;
 
+#[cfg(feature = "lists")]
 pub(crate) use list::{List, ListBuilder};
 
 /// The keys of our Parquet metadata.

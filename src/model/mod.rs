@@ -17,7 +17,9 @@ pub use error::{Error, Resource, Result};
 pub(crate) use filter::Filter;
 pub(crate) use game::{Chomp, Oooooob, SlowNim, Wythoff, with_rules};
 pub use game::{Game, Ruleset, Version, Wanted};
-pub(crate) use notation::{is_tuple, parse_tuple, to_position};
+#[cfg(feature = "lists")]
+pub(crate) use notation::parse_tuple;
+pub(crate) use notation::{is_tuple, to_position};
 pub use number::parse_number;
 pub(crate) use number::{bytes, duration, grouped, printable, quote};
 pub use position::{Bite, Outcome, Packing, Position};

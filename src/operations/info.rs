@@ -3,11 +3,14 @@
 use std::fmt;
 use std::path::Path;
 
+#[cfg(feature = "json")]
 use serde_json::json;
 
 use super::Options;
 use super::source::open_table_with;
-use crate::model::{Board, Game, Result, Ruleset, grouped};
+#[cfg(feature = "json")]
+use crate::model::Game;
+use crate::model::{Board, Result, Ruleset, grouped};
 use crate::stream::{Digest, Stream};
 use crate::table::Table;
 
@@ -47,6 +50,7 @@ pub fn info(path: impl AsRef<Path>, options: &Options) -> Result<Info> {
 
 impl Info {
     /// As one JSON object.
+    #[cfg(feature = "json")]
     pub fn to_json(&self) -> String {
         let object = json!({
             "game": self.game.rules().to_string(),

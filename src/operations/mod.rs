@@ -3,15 +3,18 @@
 
 #[cfg(feature = "report")]
 mod analyze;
+#[cfg(feature = "lists")]
 mod b_file;
 mod claims;
 mod export;
 mod frame;
 mod info;
+#[cfg(feature = "long-runs")]
 mod long_run;
 mod oeis;
 mod openings;
 mod options;
+mod pass;
 mod plan;
 #[cfg(feature = "report")]
 mod plot;
@@ -24,6 +27,7 @@ mod verify;
 
 #[cfg(feature = "report")]
 pub use analyze::{Analysis, analyze};
+#[cfg(feature = "lists")]
 pub use b_file::{BFileCheck, WrongTerm, check_b_file};
 pub use claims::{Claims, claims};
 pub use export::{Export, Format, export, export_file};
@@ -35,11 +39,15 @@ pub use options::Options;
 pub use plan::{Plan, plan};
 #[cfg(feature = "report")]
 pub use plot::{Plot, plot, plot_file};
-pub use query::{Evaluation, Move, Query, Reply, Sum, query, query_list, query_sum};
+pub use query::{Evaluation, Move, Query, Sum, query, query_sum};
+#[cfg(feature = "lists")]
+pub use query::{Reply, query_list};
 pub use solve::{Solve, Summary, solve};
 pub use source::{Source, layers, open_table};
 pub use survey::{census, count, periods};
 pub use values::{
     RectangleValue, Valuation, Values, each_value, rectangle_values, values, values_file,
 };
-pub use verify::{Verdict, Verification, Verify, verify, verify_reader};
+#[cfg(feature = "lists")]
+pub use verify::verify_reader;
+pub use verify::{Verdict, Verification, Verify, verify};

@@ -1,7 +1,6 @@
 //! What every operation can be told.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
 use crate::engine::values::{Keep, Measure, Valuer};
 use crate::engine::{Engine, Estimate, Kernel, Lists, Solver};
@@ -29,9 +28,11 @@ pub struct Options {
     pub partial: bool,
     /// A folder in which `count`, `census`, `openings` and `solve` save the sieve's state now and
     /// then, at the end, and when [suspended](Watch::suspend). They go on from what it holds.
-    pub checkpoint: Option<PathBuf>,
+    #[cfg(feature = "long-runs")]
+    pub checkpoint: Option<std::path::PathBuf>,
     /// The time between saves: by default ten minutes, or fifty times what the last one took.
-    pub checkpoint_every: Option<Duration>,
+    #[cfg(feature = "long-runs")]
+    pub checkpoint_every: Option<std::time::Duration>,
     /// The ranks among which the same four share their work: by default this process alone.
     pub cluster: Cluster,
 }
@@ -114,6 +115,7 @@ impl Options {
     }
 
     /// The same refusal for this rank's part of a long run.
+    #[cfg(feature = "long-runs")]
     pub(super) fn check_room(
         &self,
         solver: &Solver,
@@ -127,7 +129,11 @@ impl Options {
     }
 
     pub(super) fn is_long_run(&self) -> bool {
-        self.checkpoint.is_some() || self.cluster.ranks() > 1
+        #[cfg(feature = "long-runs")]
+        if self.checkpoint.is_some() {
+            return true;
+        }
+        self.cluster.ranks() > 1
     }
 
     /// The room for `file`, which has `reused` bytes already.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
+#[cfg(feature = "json")]
 use serde_json::json;
 
 use super::solve::writer_memory;
@@ -255,6 +256,7 @@ impl Plan {
     }
 
     /// As one JSON object.
+    #[cfg(feature = "json")]
     pub fn to_json(&self) -> String {
         let whole =
             |x: f64| if x < 1e19 { json!(x.round() as u64) } else { json!(x.min(f64::MAX)) };

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::Options;
-use super::long_run::{LongRun, Results};
+#[cfg(feature = "long-runs")]
+use super::long_run::{LongRun, write_long};
 use super::options::check;
 use crate::engine::{Estimate, Solver};
 use crate::model::{Board, Error, Result, bytes, grouped, printable};
-use crate::stream::{Digest, Layer, Watch};
+use crate::stream::Watch;
 use crate::system::peak_memory;
-use crate::table::{Checkpoint, Encoded, Leave, Table, Writer, encode, partial_path};
+use crate::table::{Leave, Table, partial_path};
 
 /// What [`solve`] may do. Start from [`Solve::default`].
 #[derive(Clone, Debug, Default)]
@@ -64,14 +65,18 @@ pub fn solve(board: &Board, how: &Solve, options: &Options) -> Result<Summary> {
             1.3 * job.positions + LAYER_OVERHEAD * job.board().length() as f64
         })
     };
-    let table = if options.is_long_run() {
-        let run = LongRun::begin("solve", board, &solver, options, extra)?;
-        (options.cluster.rank() == 0).then(check_disk).transpose()?;
-        write_long(&path, &solver, leave, run, options)?
-    } else {
-        options.check_memory(&solver, extra)?;
-        check_disk()?;
-        write(&path, &solver, leave, &options.watch)?
+    let table = match options.is_long_run() {
+        #[cfg(feature = "long-runs")]
+        true => {
+            let run = LongRun::begin("solve", board, &solver, options, extra)?;
+            (options.cluster.rank() == 0).then(check_disk).transpose()?;
+            write_long(&path, &solver, leave, run, options)?
+        }
+        _ => {
+            options.check_memory(&solver, extra)?;
+            check_disk()?;
+            write(&path, &solver, leave, &options.watch)?
+        }
     };
     let size = size_of(&path);
     Ok(Summary { table, path, size, time: started.elapsed(), peak_memory: peak_memory() })
@@ -87,60 +92,6 @@ fn write(path: &Path, solver: &Solver, leave: Leave, watch: &Watch) -> Result<Ta
     Table::write(path, solver.game(), solver.board(), leave, watch, |writer| {
         writer.solve(watch, &|known, first, sink| solver.solve(known, first, sink))
     })
-}
-
-/// Every rank encodes its layers, and rank 0 writes them.
-fn write_long(
-    path: &Path,
-    solver: &Solver,
-    mut leave: Leave,
-    run: LongRun,
-    options: &Options,
-) -> Result<Table> {
-    let map = |layer: Layer<'_>| encode(layer).into_bytes();
-    if options.cluster.rank() > 0 {
-        return run.run(&map, &mut Blocks(None)).and(Err(Error::Stopped));
-    }
-    let saved = run.next_layer();
-    let checkpoint = options.checkpoint.clone();
-    // The same command goes on, also after a kill that came before the first save.
-    leave.resume |= saved > 1 || checkpoint.is_some() && partial_path(path).exists();
-    Table::write(path, solver.game(), solver.board(), leave, &options.watch, |writer| {
-        if let Some(folder) = checkpoint.filter(|_| writer.first_new_layer() < saved) {
-            return Err(Checkpoint(folder).refusal(format!(
-                "it has come to a = {}, but the table {} only to a = {}",
-                saved - 1,
-                printable(path),
-                writer.first_new_layer() - 1
-            )));
-        }
-        writer.check_old(options.watch.begin())?;
-        run.run(&map, &mut Blocks(Some(writer)))
-    })
-}
-
-/// The table holds the layers, so a checkpoint keeps only their digests. Only rank 0 has a writer.
-struct Blocks<'a, 'b>(Option<&'a mut Writer<'b>>);
-
-impl Results for Blocks<'_, '_> {
-    fn merge(&mut self, result: &[u8]) -> Result<Vec<u8>> {
-        let layer = Encoded::from_bytes(result);
-        if let Some(writer) = &mut self.0
-            && !writer.pass(layer.digest)
-        {
-            writer.append(&layer)?;
-        }
-        Ok(serde_json::to_vec(&layer.digest.0).expect("numbers"))
-    }
-
-    fn recall(&mut self, line: &[u8]) -> Result<bool> {
-        let digest = serde_json::from_slice(line).map(Digest).ok();
-        Ok(self.0.as_mut().zip(digest).is_some_and(|(writer, digest)| writer.pass(digest)))
-    }
-
-    fn secure(&mut self) -> Result<()> {
-        self.0.as_mut().map_or(Ok(()), |writer| writer.sync())
-    }
 }
 
 impl Table {

@@ -4,15 +4,12 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
 use super::Options;
-use super::long_run::LongRun;
 use super::options::check;
+use super::pass::Pass;
 use crate::engine::{Estimate, Lists, Solver};
 use crate::model::{Board, Result, Ruleset, invalid, is_tuple, printable};
-use crate::stream::{Layer, Layers, Sink, Stream, Watched};
+use crate::stream::{Layers, Sink, Stream, Watched};
 use crate::table::{Table, partial_path};
 
 /// A table, or a game on a board, which is solved on the fly and needs no disk.
@@ -213,40 +210,6 @@ pub(super) enum Found {
     /// They may stop short of the board, where no later layer has a position.
     Layers(Pass),
     Lists(Lists),
-}
-
-/// One pass over some layers, which may be a long run.
-pub(super) enum Pass {
-    Plain(Watched<Part>),
-    Long(Box<LongRun>),
-}
-
-impl Pass {
-    fn solving(task: &str, board: &Board, solver: Solver, options: &Options) -> Result<Self> {
-        if options.is_long_run() {
-            return Ok(Self::Long(Box::new(LongRun::begin(
-                task,
-                board,
-                &solver,
-                options,
-                |_| 0.0,
-            )?)));
-        }
-        options.check_memory(&solver, |_| 0.0)?;
-        Ok(Self::Plain(Part::Solver(solver).watched(&options.watch)))
-    }
-
-    /// As [`Layers::fold`], with results that can go to another rank and into a checkpoint.
-    pub fn fold<T: Serialize + DeserializeOwned + Send>(
-        self,
-        map: impl Fn(Layer<'_>) -> T + Sync,
-        merge: impl FnMut(T) -> Result<()> + Send,
-    ) -> Result<()> {
-        match self {
-            Self::Plain(layers) => layers.fold(|layer| Ok(map(layer)), merge),
-            Self::Long(run) => run.fold(map, merge),
-        }
-    }
 }
 
 pub(super) enum Part {

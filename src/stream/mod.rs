@@ -20,7 +20,9 @@ use std::borrow::Cow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use cluster::Cluster;
-pub(crate) use cluster::{Map, Message, Topic};
+#[cfg(feature = "long-runs")]
+pub(crate) use cluster::Map;
+pub(crate) use cluster::{Message, Topic};
 pub use digest::Digest;
 pub(crate) use planes::{BLOCK, Planes};
 pub use pull::{OwnedLayer, Pull};

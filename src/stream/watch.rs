@@ -58,6 +58,7 @@ impl Watch {
         self.0.is_suspended.store(true, Relaxed);
     }
 
+    #[cfg(feature = "long-runs")]
     pub(crate) fn is_suspended(&self) -> bool {
         self.0.is_suspended.load(Relaxed)
     }
@@ -79,6 +80,7 @@ impl Watch {
     }
 
     /// Says that no work is under way for now.
+    #[cfg(feature = "lists")]
     pub(crate) fn rest(&self) {
         *lock(&self.0.stage) = None;
     }

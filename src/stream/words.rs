@@ -1,6 +1,6 @@
 //! Memory that is aligned for any vector, and can be sent as it is.
 
-use bytemuck::{Pod, Zeroable, cast_slice_mut};
+use bytemuck::{Pod, Zeroable};
 
 /// One cache line.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -20,9 +20,10 @@ impl Words {
     }
 
     /// Some bytes, and then zeros.
+    #[cfg(feature = "long-runs")]
     pub fn packet(bytes: &[u8]) -> Packet {
         let mut packet = vec![Self::CLOSED; bytes.len().div_ceil(size_of::<Self>())];
-        cast_slice_mut(&mut packet)[..bytes.len()].copy_from_slice(bytes);
+        bytemuck::cast_slice_mut(&mut packet)[..bytes.len()].copy_from_slice(bytes);
         packet
     }
 }

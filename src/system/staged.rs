@@ -160,6 +160,7 @@ pub(crate) fn sync(file: &File) -> io::Result<()> {
 }
 
 /// Returns once the names in a folder are on the disk. Only Unix has a call for that.
+#[cfg(feature = "long-runs")]
 pub(crate) fn sync_folder(path: &Path) -> io::Result<()> {
     if cfg!(unix) { sync(&File::open(path)?) } else { Ok(()) }
 }

@@ -33,11 +33,13 @@ pub(crate) struct Encoded {
 
 impl Encoded {
     /// For another rank, which reads it with [`Encoded::from_bytes`].
+    #[cfg(feature = "long-runs")]
     pub fn into_bytes(mut self) -> Vec<u8> {
         self.blocks.extend(self.digest.0);
         self.blocks
     }
 
+    #[cfg(feature = "long-runs")]
     pub fn from_bytes(bytes: &[u8]) -> Self {
         let (blocks, digest) = bytes.split_last_chunk().expect("a digest after the blocks");
         Self { blocks: blocks.into(), digest: Digest(*digest) }

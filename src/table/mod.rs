@@ -1,5 +1,6 @@
 //! The table file: compressed, checksummed blocks of positions, with an index.
 
+#[cfg(feature = "long-runs")]
 mod checkpoint;
 mod codec;
 mod format;
@@ -16,9 +17,11 @@ use std::io;
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 
+#[cfg(feature = "long-runs")]
 pub(crate) use checkpoint::{Checkpoint, Job, Manifest, Saved, UNSHARED};
 use codec::Decoder;
 pub(crate) use codec::{BYTES_AROUND, Encoded, encode};
+#[cfg(feature = "lists")]
 pub(crate) use format::MAGIC;
 use format::{BlockHead, IndexEntry, damaged};
 pub(crate) use resume::{Leave, partial_path};

@@ -8,9 +8,9 @@ use std::sync::Mutex;
 use ahash::AHashMap;
 use bytemuck::{bytes_of, cast_slice};
 
-use super::format::{
-    BlockHead, END_MAGIC, Footer, IndexEntry, Le32, Le64, damaged, header, header_size,
-};
+#[cfg(feature = "long-runs")]
+use super::format::{BlockHead, damaged};
+use super::format::{END_MAGIC, Footer, IndexEntry, Le32, Le64, header, header_size};
 use super::{Digest, Encoded, Table, encode};
 use crate::model::{Board, Error, Result, Ruleset};
 use crate::stream::{FromFn, Layers, Monitor, Relay, Sink, Stream, Watch, lock};
@@ -111,6 +111,7 @@ impl<'a> Writer<'a> {
     }
 
     /// For a caller that does not read the old layers: checks that their bytes are intact.
+    #[cfg(feature = "long-runs")]
     pub fn check_old(&self, monitor: &dyn Monitor) -> Result<()> {
         // Opening a partial table has just done so.
         let Some(old) = self.old.as_ref().filter(|old| old.is_complete()) else { return Ok(()) };
@@ -124,6 +125,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Passes over the next layer if the file has it already, and says whether it has.
+    #[cfg(feature = "long-runs")]
     pub fn pass(&mut self, digest: Digest) -> bool {
         let is_old = self.first_layer + (self.old_digests.len() as u64) < self.first_new_layer();
         if is_old {
@@ -144,6 +146,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Returns once the layers so far are on the disk.
+    #[cfg(feature = "long-runs")]
     pub fn sync(&mut self) -> Result<()> {
         self.write(|this| this.out.flush())?;
         self.staged.sync()

@@ -28,6 +28,8 @@ mod faces;
 mod lines;
 mod memory;
 mod replay;
+#[cfg(feature = "long-runs")]
+mod saved;
 mod tile;
 mod wavefront;
 
@@ -38,8 +40,7 @@ use tile::{Found, Link, Stack, Tile};
 
 use super::Kernel;
 use crate::model::{Board, Packing, Result};
-use crate::stream::{Cluster, Packet, Sink, Words, in_order, in_parallel};
-use crate::tuning::checkpoints::SAVERS;
+use crate::stream::{Cluster, Packet, Sink, Words};
 use crate::tuning::sieve::{LINE_SIDE, RUN, RUNS_EACH};
 
 /// The sieve between two layers, or one rank's part of it.
@@ -115,10 +116,6 @@ impl Sieve {
         Self { stacks: first.into_iter().collect(), shape, cluster, next_layer: 1, front: 0 }
     }
 
-    pub fn next_layer(&self) -> u64 {
-        self.next_layer as u64
-    }
-
     pub fn has_ended(&self) -> bool {
         self.next_layer > self.shape.bounds[0]
     }
@@ -132,49 +129,4 @@ impl Sieve {
     ) -> Result<()> {
         if self.has_ended() { Ok(()) } else { wavefront::advance(self, sink, pause) }
     }
-
-    /// Gives `keep` each of this rank's stacks, by number, as bytes that depend on no kernel, number
-    /// of threads or ranks, or later layer.
-    pub fn save(&self, keep: impl Fn(usize, &[u8]) -> Result<()> + Sync) -> Result<()> {
-        let stacks: Vec<_> = self.stacks.iter().collect();
-        in_parallel(shares(&stacks), |share| {
-            share.iter().try_for_each(|&(&number, stack)| keep(number, &stack.save(&self.shape)))
-        })
-    }
-
-    /// Becomes the state in which these stacks were saved, on any ranks, and says whether they make
-    /// sense. `read` gives the bytes of the one at some place in `numbers`, which ascend.
-    pub fn load(
-        &mut self,
-        next_layer: u64,
-        numbers: &[usize],
-        read: impl Fn(usize) -> Result<Vec<u8>> + Sync,
-    ) -> Result<bool> {
-        let Self { shape, cluster, .. } = &*self;
-        let next_layer = next_layer as usize;
-        let end = (next_layer - 1).min(shape.bounds[1]) / shape.side() + 1;
-        let front = end.saturating_sub(numbers.len());
-        if next_layer > shape.bounds[0] + 1 || !numbers.iter().copied().eq(front..end) {
-            return Ok(false);
-        }
-        let is_ours = |&number: &usize| shape.owner(number, cluster.ranks()) == cluster.rank();
-        let ours: Vec<_> = (front..end).filter(is_ours).collect();
-        let load = |&number: &usize| {
-            let stack = Stack::load(shape, number, next_layer, &read(number - front)?);
-            Ok(stack.map(|stack| (number, stack)))
-        };
-        let mut loaded = Vec::new();
-        let load_share = |share: &[usize]| share.iter().map(load).collect::<Result<Vec<_>>>();
-        in_order(shares(&ours), load_share, |share| loaded.extend(share))?;
-        let Some(stacks) = loaded.into_iter().collect() else { return Ok(false) };
-        self.stacks = stacks;
-        self.front = front;
-        self.next_layer = next_layer;
-        Ok(true)
-    }
-}
-
-/// Shares out the stacks that are to be saved or loaded.
-fn shares<T>(stacks: &[T]) -> std::slice::Chunks<'_, T> {
-    stacks.chunks(stacks.len().div_ceil(SAVERS).max(1))
 }

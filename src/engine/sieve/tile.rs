@@ -119,10 +119,12 @@ impl Stack {
         Ok(())
     }
 
+    #[cfg(feature = "long-runs")]
     pub fn save(&self, shape: &Shape) -> Vec<u8> {
         either!(self, stack => stack.save(shape))
     }
 
+    #[cfg(feature = "long-runs")]
     pub fn load(shape: &Shape, number: usize, next_layer: usize, saved: &[u8]) -> Option<Self> {
         let first_b = number.checked_mul(shape.side())?;
         let end = next_layer.min(shape.bounds[1] + 1);

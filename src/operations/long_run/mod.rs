@@ -1,9 +1,12 @@
 //! A run of the sieve that saves checkpoints, is shared among ranks, or both.
 
+mod table;
+
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub(super) use table::write_long;
 
 use super::Options;
 use crate::engine::{Estimate, Sieve, Solver};
@@ -13,8 +16,13 @@ use crate::system::Staged;
 use crate::table::{Checkpoint, Job, Manifest, Saved, UNSHARED};
 use crate::tuning::checkpoints::{EVERY, WORK_PER_SAVE};
 
+/// A layer's result that can go to another rank, and into a checkpoint.
+pub(super) trait Keepable: Serialize + DeserializeOwned + Send {}
+
+impl<T: Serialize + DeserializeOwned + Send> Keepable for T {}
+
 /// What takes the layers' results, in order, on rank 0.
-pub(super) trait Results: Send {
+trait Results: Send {
     /// Returns what a checkpoint is to keep of it, as one line.
     fn merge(&mut self, result: &[u8]) -> Result<Vec<u8>>;
 
@@ -72,12 +80,12 @@ impl LongRun {
     }
 
     /// The a of the first layer that no checkpoint holds.
-    pub fn next_layer(&self) -> u64 {
+    fn next_layer(&self) -> u64 {
         self.sieve.next_layer()
     }
 
     /// As [`Layers::fold`](crate::Layers::fold). A checkpoint keeps each result, as JSON.
-    pub fn fold<T: Serialize + DeserializeOwned>(
+    pub fn fold<T: Keepable>(
         self,
         map: impl Fn(Layer<'_>) -> T + Sync,
         mut merge: impl FnMut(T) -> Result<()> + Send,
@@ -101,7 +109,7 @@ impl LongRun {
     }
 
     /// Gives `results` those of every layer, from the first. Other ranks than 0 end as stopped.
-    pub fn run(mut self, map: &Map<'_>, results: &mut dyn Results) -> Result<()> {
+    fn run(mut self, map: &Map<'_>, results: &mut dyn Results) -> Result<()> {
         let Options { cluster, watch, checkpoint_every, .. } = self.options.clone();
         if let Some(checkpoint) = self.checkpoint.as_ref().filter(|_| cluster.rank() == 0) {
             for line in self.manifest.results.split_inclusive(|&byte| byte == b'\n') {

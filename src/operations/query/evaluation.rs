@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use serde::Serialize;
-
 use crate::model::closed_form::Standing;
 use crate::model::{Bite, Commas, Game, Outcome, Ruleset};
 
@@ -57,50 +55,6 @@ impl Evaluation {
             remoteness: None,
             line: None,
         }
-    }
-
-    /// As one JSON object.
-    pub fn to_json(&self) -> String {
-        #[derive(Serialize)]
-        struct Object<'a> {
-            position: &'a [u64],
-            outcome: String,
-            winning_moves: Vec<MoveObject<'a>>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            closed_form: Option<String>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            grundy: Option<u64>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            remoteness: Option<u64>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            line: Option<&'a [Vec<u64>]>,
-        }
-        let object = Object {
-            position: &self.position,
-            outcome: self.outcome.to_string(),
-            winning_moves: self.winning_moves.iter().map(Move::object).collect(),
-            closed_form: self.closed_form.map(|standing| standing.to_string()),
-            grundy: self.grundy,
-            remoteness: self.remoteness,
-            line: self.line.as_deref(),
-        };
-        serde_json::to_string(&object).expect("numbers and text")
-    }
-}
-
-#[derive(Serialize)]
-struct MoveObject<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    row: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    column: Option<u64>,
-    to: &'a [u64],
-}
-
-impl Move {
-    fn object(&self) -> MoveObject<'_> {
-        let row = self.bite.map(|bite| bite.row);
-        MoveObject { row, column: self.bite.map(|bite| bite.column), to: &self.to }
     }
 }
 

@@ -2,6 +2,9 @@
 
 mod bar;
 mod evaluation;
+#[cfg(feature = "json")]
+mod json;
+#[cfg(feature = "lists")]
 mod list;
 mod measures;
 mod outcomes;
@@ -9,6 +12,7 @@ mod plan;
 mod sum;
 
 pub use evaluation::{Evaluation, Move};
+#[cfg(feature = "lists")]
 pub use list::{Reply, query_list};
 pub use sum::{Sum, query_sum};
 

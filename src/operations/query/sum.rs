@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+#[cfg(feature = "json")]
 use serde_json::json;
 
 use super::measures::grundy_values;
@@ -75,6 +76,7 @@ fn moves_to(game: &Ruleset, from: &[u64], value: u64, options: &Options) -> Resu
 
 impl Sum {
     /// As one JSON object.
+    #[cfg(feature = "json")]
     pub fn to_json(&self) -> String {
         let to_object = |(component, winning): &(usize, Move)| {
             let mut object = json!({"component": component, "to": winning.to});

@@ -1,10 +1,31 @@
 //! Verifying a list, whose board may have to be inferred, and which may be meant as a part of it.
 
-use super::{Verdict, Verification, Verifier, faults};
+use std::io::Read;
+use std::path::Path;
+
+use super::{Verdict, Verification, Verifier, Verify, faults};
 use crate::check::{Fault, MOST_FAULTS};
-use crate::exchange::List;
-use crate::model::{Board, Error, Filter, Outcome, Result, quote, tuples};
+use crate::exchange::read::{About, Item, Known, Take, read_path, read_stream};
+use crate::exchange::{List, ListBuilder};
+use crate::model::{Board, Error, Filter, Outcome, Result, parse_number, printable, quote, tuples};
+use crate::operations::Options;
 use crate::stream::or_stopped;
+use crate::system::is_standard_stream;
+use crate::table::Table;
+
+/// As [`verify`](super::verify), for bytes from anywhere. `name` stands for them in messages.
+///
+/// # Errors
+/// As for [`verify`](super::verify).
+pub fn verify_reader(
+    reader: impl Read,
+    name: &str,
+    how: &Verify,
+    options: &Options,
+) -> Result<Verification> {
+    Verifier { name: Path::new(name), how, options }
+        .run(|known, take| read_stream(reader, known, take))
+}
 
 /// Which P-positions of a board a list is meant to have.
 #[derive(Clone)]
@@ -17,7 +38,37 @@ enum Scope {
 }
 
 impl Verifier<'_> {
-    pub(super) fn list(&self, list: List) -> Result<Verification> {
+    pub(super) fn file(&self) -> Result<Verification> {
+        if is_standard_stream(self.name) {
+            return verify_reader(std::io::stdin(), "standard input", self.how, self.options);
+        }
+        self.run(read_path)
+    }
+
+    fn run(
+        &self,
+        read: impl FnOnce(Known<'_>, &mut Take<'_>) -> Result<Option<Table>>,
+    ) -> Result<Verification> {
+        let game = self.options.game();
+        // A bare number has as many rows as the game says, and the file may name the game.
+        let shaped = self.how.board.as_ref().filter(|text| parse_number(text).is_err());
+        let shaped = shaped.map(|text| game.parse_board(text)).transpose()?;
+        let rows = shaped.map(|board| board.rows());
+        let known = Known { name: self.name, game: &game, is_whole: true, rows };
+        let mut list = ListBuilder::new(known, self.options.watch.begin());
+        let mut take = |item: Item<'_>| {
+            if let Item::About(About { game: Some(game), .. }) = &item {
+                self.options.expect_game(game, &printable(self.name))?;
+            }
+            list.take(item)
+        };
+        match read(known, &mut take)? {
+            Some(table) => self.table(table),
+            None => self.list(list.finish()?),
+        }
+    }
+
+    fn list(&self, list: List) -> Result<Verification> {
         let least = &list.least_board;
         let unreadable = |cause: String| Error::Unreadable { path: self.name.into(), cause };
         let given = self.given_board(&list.game)?;

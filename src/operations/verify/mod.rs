@@ -1,20 +1,19 @@
 //! Proving a table, or anyone's list, right or wrong from the rules.
 
+#[cfg(feature = "lists")]
 mod list;
 mod verdict;
 
-use std::io::Read;
 use std::path::Path;
 
+#[cfg(feature = "lists")]
+pub use list::verify_reader;
 pub use verdict::{Verdict, Verification};
 
 use super::Options;
 use crate::check::{Audit, Fault};
-use crate::exchange::ListBuilder;
-use crate::exchange::read::{About, Item, Known, Take, read_path, read_stream};
-use crate::model::{Board, Error, Result, Ruleset, parse_number, printable};
+use crate::model::{Board, Error, Result, Ruleset, printable};
 use crate::stream::{Digest, Layers, or_stopped};
-use crate::system::is_standard_stream;
 use crate::table::{Table, partial_path};
 
 /// How to verify. Start from [`Verify::default`].
@@ -29,33 +28,17 @@ pub struct Verify {
 }
 
 /// Verifies a table, or a list in any form that `docs/lists.md` names. `-` is standard input.
+/// Without the cargo feature `lists`, it takes only the name of a table.
 ///
 /// # Errors
 /// If the file cannot be read or understood, is a damaged table, or its check would not fit. A
 /// list that is merely wrong is no error.
 pub fn verify(path: impl AsRef<Path>, how: &Verify, options: &Options) -> Result<Verification> {
     let path = path.as_ref();
-    if is_standard_stream(path) {
-        return verify_reader(std::io::stdin(), "standard input", how, options);
-    }
     if !path.exists() && partial_path(path).exists() {
         return verify(partial_path(path), how, options);
     }
-    Verifier { name: path, how, options }.run(read_path)
-}
-
-/// As [`verify`], for bytes from anywhere. `name` stands for them in messages.
-///
-/// # Errors
-/// As for [`verify`].
-pub fn verify_reader(
-    reader: impl Read,
-    name: &str,
-    how: &Verify,
-    options: &Options,
-) -> Result<Verification> {
-    Verifier { name: Path::new(name), how, options }
-        .run(|known, take| read_stream(reader, known, take))
+    Verifier { name: path, how, options }.file()
 }
 
 struct Verifier<'a> {
@@ -65,27 +48,9 @@ struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    fn run(
-        &self,
-        read: impl FnOnce(Known<'_>, &mut Take<'_>) -> Result<Option<Table>>,
-    ) -> Result<Verification> {
-        let game = self.options.game();
-        // A bare number has as many rows as the game says, and the file may name the game.
-        let shaped = self.how.board.as_ref().filter(|text| parse_number(text).is_err());
-        let shaped = shaped.map(|text| game.parse_board(text)).transpose()?;
-        let rows = shaped.map(|board| board.rows());
-        let known = Known { name: self.name, game: &game, is_whole: true, rows };
-        let mut list = ListBuilder::new(known, self.options.watch.begin());
-        let mut take = |item: Item<'_>| {
-            if let Item::About(About { game: Some(game), .. }) = &item {
-                self.options.expect_game(game, &printable(self.name))?;
-            }
-            list.take(item)
-        };
-        match read(known, &mut take)? {
-            Some(table) => self.table(table),
-            None => self.list(list.finish()?),
-        }
+    #[cfg(not(feature = "lists"))]
+    fn file(&self) -> Result<Verification> {
+        self.table(Table::open(self.name)?)
     }
 
     fn given_board(&self, game: &Ruleset) -> Result<Option<Board>> {

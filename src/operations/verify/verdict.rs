@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+#[cfg(feature = "json")]
 use serde_json::json;
 
 use crate::check::{Fault, MOST_FAULTS};
@@ -54,6 +55,7 @@ impl Verification {
     }
 
     /// As one JSON object.
+    #[cfg(feature = "json")]
     pub fn to_json(&self) -> String {
         let fault = |(fault, position): &(Fault, _)| json!([words(*fault).0, position]);
         let object = json!({

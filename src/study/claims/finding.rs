@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+#[cfg(feature = "json")]
 use serde_json::json;
 
 use crate::model::closed_form::Standing;
@@ -58,6 +59,7 @@ impl Finding {
     }
 
     /// As one JSON object.
+    #[cfg(feature = "json")]
     pub fn to_json(&self) -> String {
         let example = |example: &Counterexample| json!({"position": example.position, "outcome": example.outcome.to_string()});
         let mut object = json!({

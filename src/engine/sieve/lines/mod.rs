@@ -5,6 +5,7 @@ mod layout;
 mod slab;
 mod sweep;
 
+#[cfg(feature = "long-runs")]
 use std::ops::Range;
 
 use blocks::Blocks;
@@ -101,6 +102,7 @@ impl Stack {
     }
 
     /// As `docs/format.md` specifies it.
+    #[cfg(feature = "long-runs")]
     pub fn save(&self, shape: &Shape) -> Vec<u8> {
         let mut saved = Vec::new();
         for slab in &self.0 {
@@ -109,6 +111,7 @@ impl Stack {
         saved
     }
 
+    #[cfg(feature = "long-runs")]
     pub fn load(shape: &Shape, slabs: Range<usize>, mut saved: &[u8]) -> Option<Self> {
         let mut is_short = false;
         let load = |b| {
