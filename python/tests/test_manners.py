@@ -57,9 +57,11 @@ def test_another_thread_runs_and_ctrl_c_interrupts(call):
 
 
 def test_a_slow_stream_yields_early_and_ctrl_c_outlives_its_readers_error():
-    reader = pa.RecordBatchReader.from_stream(chomptab.positions(**ENDLESS))
+    # At most one row from each layer, so all of them would not fill one batch.
+    rows = chomptab.positions("60000,60000,400,400", where="d=400")
+    reader = pa.RecordBatchReader.from_stream(rows)
     # DuckDB, for one, cannot be interrupted while it waits for a batch.
-    assert 0 < reader.read_next_batch().num_rows < 1 << 16
+    assert reader.read_next_batch().num_rows > 0
     with pytest.raises(KeyboardInterrupt) as raised, contextlib.suppress(pa.ArrowInvalid):
         press_ctrl_c_soon()
         reader.read_all()
