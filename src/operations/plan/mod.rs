@@ -1,20 +1,23 @@
 //! What a job would need, from the estimates and a short trial on this machine.
 
+mod trial;
+
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 #[cfg(feature = "json")]
 use serde_json::json;
+use trial::{Trial, Writing, cores};
 
 use super::solve::writer_memory;
 use super::{Options, Source};
 use crate::engine::values::{Keep, Measure};
 use crate::engine::{Engine, Estimate, Solver};
 use crate::model::{Board, Result, Ruleset, bytes, duration, grouped};
-use crate::stream::{Cluster, Layers, Watch};
+use crate::stream::Cluster;
 use crate::system::Room;
-use crate::table::{BYTES_AROUND, encode};
-use crate::tuning::plan::{FORECAST_FROM, TRIAL};
+use crate::table::BYTES_AROUND;
+use crate::tuning::plan::FORECAST_FROM;
 
 /// The most ranks that a plan suggests.
 const MOST_RANKS: usize = 1 << 16;
@@ -101,16 +104,10 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
     let mut table_bytes = None;
     if has_table {
         let core = solver.core();
-        let written = Trial::of_writing(&core, &options.watch)?;
-        // What writing adds to solving grows only with the positions.
-        let solving = Trial::of_counting(&core.on(written.board.clone()), &options.watch)?;
-        let writing =
-            (written.time - solving.seconds(written.work)).max(0.0) / written.positions.max(1.0);
-        seconds = (solving.seconds(core.work()) + writing * positions) / job.speed_up();
-        let around = |board: &Board| BYTES_AROUND * (board.length() + 7) as f64;
-        let each = (written.bytes - BYTES_AROUND * written.board.length() as f64).max(0.0)
-            / written.positions.max(1.0);
-        table_bytes = Some(around(&source.board) + each * positions);
+        let written = Writing::of(&core, &options.watch)?;
+        seconds = written.seconds(&core, positions) / job.speed_up();
+        let around = BYTES_AROUND * (source.board.length() + 7) as f64;
+        table_bytes = Some(around + written.bytes_each(core.board()) * positions);
     }
     Ok(Plan {
         game: game.clone(),
@@ -129,88 +126,6 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
         fits: room.holds(memory(ranks)),
         ranks_needed,
     })
-}
-
-/// Threads beyond the cores gain nothing.
-fn cores() -> usize {
-    rayon::current_num_threads().min(std::thread::available_parallelism().map_or(1, usize::from))
-}
-
-/// A smaller board that has been solved.
-struct Trial {
-    board: Board,
-    /// As [`Solver::work`] counts it.
-    work: f64,
-    time: f64,
-    positions: f64,
-    bytes: f64,
-}
-
-impl Trial {
-    /// Has `run` solve ever larger boards of the same shape, until that takes long enough to tell. It gives the
-    /// positions and the bytes that it has made.
-    fn of(
-        whole: &Board,
-        work: impl Fn(&Board) -> f64,
-        run: impl Fn(&Board) -> Result<(u64, usize)>,
-    ) -> Result<Self> {
-        let mut aim = 3e5 * cores() as f64;
-        let mut length = 0;
-        loop {
-            let mut too_long = whole.length() + 1;
-            length = whole.length().min(length + 1);
-            while too_long - length > 1 {
-                let middle = length.midpoint(too_long);
-                *(if work(&whole.scaled(middle)) <= aim { &mut length } else { &mut too_long }) =
-                    middle;
-            }
-            let board = whole.scaled(length);
-            let began = Instant::now();
-            let (positions, bytes) = run(&board)?;
-            let time = began.elapsed().as_secs_f64();
-            let work = work(&board);
-            if time >= TRIAL.as_secs_f64() || board == *whole {
-                return Ok(Self {
-                    board,
-                    work,
-                    time,
-                    positions: positions as f64,
-                    bytes: bytes as f64,
-                });
-            }
-            aim = work.max(aim) * (1.5 * TRIAL.as_secs_f64() / time).min(8.0);
-        }
-    }
-
-    fn of_counting(core: &Solver, watch: &Watch) -> Result<Self> {
-        let count = |board: &Board| {
-            let solver = core.on(board.clone());
-            match solver.has_lists() {
-                true => Ok((solver.lists(watch.begin())?.count(), 0)),
-                false => Ok((solver.watched(watch).count()?, 0)),
-            }
-        };
-        Self::of(core.board(), |board| core.on(board.clone()).work(), count)
-    }
-
-    fn of_writing(core: &Solver, watch: &Watch) -> Result<Self> {
-        let write = |board: &Board| {
-            let mut made = (0, 0);
-            core.on(board.clone()).watched(watch).fold(
-                |layer| Ok((layer.positions.len() as u64, encode(layer).size())),
-                |(positions, bytes)| {
-                    made = (made.0 + positions, made.1 + bytes);
-                    Ok(())
-                },
-            )?;
-            Ok(made)
-        };
-        Self::of(core.board(), |board| core.on(board.clone()).work(), write)
-    }
-
-    fn seconds(&self, work: f64) -> f64 {
-        self.time * work / self.work
-    }
 }
 
 impl Options {

@@ -1,0 +1,188 @@
+//! Smaller boards of a job's shape, solved to measure this machine and the table.
+
+use std::time::Instant;
+
+use crate::engine::Solver;
+use crate::model::{Board, Result};
+use crate::stream::{Layers, Watch};
+use crate::table::{BYTES_AROUND, encode};
+use crate::tuning::plan::TRIAL;
+
+/// Threads beyond the cores gain nothing.
+pub(super) fn cores() -> usize {
+    rayon::current_num_threads().min(std::thread::available_parallelism().map_or(1, usize::from))
+}
+
+/// A smaller board that has been solved.
+pub(super) struct Trial {
+    pub board: Board,
+    /// As [`Solver::work`] counts it.
+    work: f64,
+    time: f64,
+    pub positions: f64,
+    bytes: f64,
+}
+
+impl Trial {
+    /// `run` solves the board, and gives the positions and the bytes that it has made.
+    fn on(board: Board, work: f64, run: impl Fn(&Board) -> Result<(u64, usize)>) -> Result<Self> {
+        let began = Instant::now();
+        let (positions, bytes) = run(&board)?;
+        let time = began.elapsed().as_secs_f64();
+        Ok(Self { board, work, time, positions: positions as f64, bytes: bytes as f64 })
+    }
+
+    /// The faster of this and another run.
+    fn or_faster(self, run: impl Fn(&Board) -> Result<(u64, usize)>) -> Result<Self> {
+        let again = Self::on(self.board, self.work, run)?;
+        Ok(Self { time: again.time.min(self.time), ..again })
+    }
+
+    /// Solves ever larger boards of the same shape, until that takes long enough to tell.
+    pub fn of(
+        whole: &Board,
+        work: impl Fn(&Board) -> f64,
+        run: impl Fn(&Board) -> Result<(u64, usize)>,
+    ) -> Result<Self> {
+        let mut aim = 3e5 * cores() as f64;
+        let mut length = 0;
+        loop {
+            let mut too_long = whole.length() + 1;
+            length = whole.length().min(length + 1);
+            while too_long - length > 1 {
+                let middle = length.midpoint(too_long);
+                *(if work(&whole.scaled(middle)) <= aim { &mut length } else { &mut too_long }) =
+                    middle;
+            }
+            let board = whole.scaled(length);
+            let work = work(&board);
+            let trial = Self::on(board, work, &run)?;
+            if trial.time >= TRIAL.as_secs_f64() || trial.board == *whole {
+                return Ok(trial);
+            }
+            aim = work.max(aim) * (1.5 * TRIAL.as_secs_f64() / trial.time).min(8.0);
+        }
+    }
+
+    pub fn of_counting(core: &Solver, watch: &Watch) -> Result<Self> {
+        let count = |board: &Board| {
+            let solver = core.on(board.clone());
+            match solver.has_lists() {
+                true => Ok((solver.lists(watch.begin())?.count(), 0)),
+                false => Ok((solver.watched(watch).count()?, 0)),
+            }
+        };
+        Self::of(core.board(), |board| core.on(board.clone()).work(), count)
+    }
+
+    pub fn seconds(&self, work: f64) -> f64 {
+        self.time * work / self.work
+    }
+
+    fn layers(&self) -> f64 {
+        self.board.length() as f64
+    }
+
+    fn bytes_each(&self) -> f64 {
+        (self.bytes - BYTES_AROUND * self.layers()).max(0.0) / self.positions.max(1.0)
+    }
+}
+
+/// Trials of making a table. Two sizes tell the costs that grow with the positions from those
+/// that fade on a larger board.
+pub(super) struct Writing {
+    large: Trial,
+    half: Trial,
+    /// The large one without its table.
+    solving: Trial,
+}
+
+impl Writing {
+    pub fn of(core: &Solver, watch: &Watch) -> Result<Self> {
+        let work = |board: &Board| core.on(board.clone()).work();
+        let write = |board: &Board| encoded(core.on(board.clone()), watch);
+        Self::around(Trial::of(core.board(), work, write)?, core, watch)
+    }
+
+    fn around(mut large: Trial, core: &Solver, watch: &Watch) -> Result<Self> {
+        let write = |board: &Board| encoded(core.on(board.clone()), watch);
+        let trial = |length: u64| {
+            let board = core.board().scaled(length.min(core.board().length()));
+            Trial::on(board.clone(), core.on(board).work(), write)
+        };
+        let length = large.board.length();
+        let mut half = trial(length.div_ceil(2))?;
+        // Bytes that still fall about as fast as 1 / length tell nothing of their limit.
+        if half.bytes_each() > 1.9 * large.bytes_each() && length < core.board().length() {
+            half = large;
+            large = trial(2 * length)?;
+        }
+        let solving = Trial::of_counting(&core.on(large.board.clone()), watch)?;
+        // Their difference matters, so one disturbed run must not decide either time.
+        Ok(Self { large: large.or_faster(write)?, half: half.or_faster(write)?, solving })
+    }
+
+    /// The time to solve the whole board, of so many positions, into a table.
+    pub fn seconds(&self, core: &Solver, positions: f64) -> f64 {
+        let Self { large, solving, .. } = self;
+        // What writing adds to solving grows only with the positions.
+        let writing =
+            (large.time - solving.seconds(large.work)).max(0.0) / large.positions.max(1.0);
+        let by_positions = solving.seconds(core.work()) + writing * positions;
+        let by_layers = large.time * core.board().length() as f64 / large.layers();
+        let share = self.share_of_layers();
+        share * by_layers + (1.0 - share) * by_positions
+    }
+
+    /// The share of the large trial's time that its layers would take if they were empty. It is much
+    /// on a thin slice, whose trial has many small layers.
+    fn share_of_layers(&self) -> f64 {
+        let Self { large, half, .. } = self;
+        let work = half.work / large.work;
+        let gap = half.layers() / large.layers() - work;
+        // If the work grows much as the layers do, then the times cannot tell them apart.
+        if gap < 0.2 { 0.0 } else { ((half.time / large.time - work) / gap).clamp(0.0, 0.75) }
+    }
+
+    /// The bytes of a position in the table of `whole`. Observed: they near a limit as 1 / length,
+    /// since a regular run of positions costs much the same however long it is.
+    pub fn bytes_each(&self, whole: &Board) -> f64 {
+        let Self { large, half, .. } = self;
+        let each = large.bytes_each();
+        let steps = (1.0 - large.layers() / whole.length() as f64) * half.layers()
+            / (large.layers() - half.layers()).max(1.0);
+        (each + (each - half.bytes_each()) * steps).max(each / 8.0)
+    }
+}
+
+/// The positions of a solver's board, and their bytes in a table.
+fn encoded(solver: Solver, watch: &Watch) -> Result<(u64, usize)> {
+    let mut made = (0, 0);
+    solver.watched(watch).fold(
+        |layer| Ok((layer.positions.len() as u64, encode(layer).size())),
+        |(positions, bytes)| {
+            made = (made.0 + positions, made.1 + bytes);
+            Ok(())
+        },
+    )?;
+    Ok(made)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_tables_foretell_one_that_packs_better() {
+        let board = |length| Board::rectangle(3, length).unwrap();
+        let core = Solver::new("slow-nim:3".parse().unwrap(), board(480)).unwrap();
+        let watch = Watch::default();
+        let write = |board: &Board| encoded(core.on(board.clone()), &watch);
+        let trial = |length| Trial::on(board(length), 1.0, write).unwrap();
+        let writing = Writing::around(trial(120), &core, &watch).unwrap();
+        let whole = trial(480);
+        assert!(writing.large.bytes_each() > 1.5 * whole.bytes_each());
+        let ratio = writing.bytes_each(&whole.board) / whole.bytes_each();
+        assert!((ratio - 1.0).abs() < 0.25, "{ratio}");
+    }
+}
