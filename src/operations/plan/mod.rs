@@ -120,7 +120,8 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
         table_bytes,
         seconds,
         count_memory_bytes: counting(&estimate(&counter)),
-        count_seconds,
+        // Other work on the machine can slow one trial and spare another.
+        count_seconds: count_seconds.min(seconds),
         traffic_bytes: job.traffic(),
         available_bytes: room.free(),
         fits: room.holds(memory(ranks)),
