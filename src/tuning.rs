@@ -73,6 +73,10 @@ pub mod plan {
     /// like the job, and delays it.
     pub const TRIAL: Duration = Duration::from_millis(200);
 
+    /// The least work, as `Solver::work` counts it, in a trial of making a table. A smaller table
+    /// packs too unlike a large one, so a slow machine must take longer rather than solve less.
+    pub const LEAST_TABLE_WORK: f64 = 1e7;
+
     /// The work on each thread, as `Solver::work` counts it, from which a run makes a trial to learn
     /// whether it will take over a minute.
     pub const FORECAST_FROM: f64 = 3e9;

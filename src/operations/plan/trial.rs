@@ -6,7 +6,7 @@ use crate::engine::Solver;
 use crate::model::{Board, Result};
 use crate::stream::{Layers, Watch};
 use crate::table::{BYTES_AROUND, encode};
-use crate::tuning::plan::TRIAL;
+use crate::tuning::plan::{LEAST_TABLE_WORK, TRIAL};
 
 /// Threads beyond the cores gain nothing.
 pub(super) fn cores() -> usize {
@@ -44,7 +44,16 @@ impl Trial {
         work: impl Fn(&Board) -> f64,
         run: impl Fn(&Board) -> Result<(u64, usize)>,
     ) -> Result<Self> {
-        let mut aim = 3e5 * cores() as f64;
+        Self::starting_at(3e5 * cores() as f64, whole, work, run)
+    }
+
+    /// The same, from a board of about so much work.
+    fn starting_at(
+        mut aim: f64,
+        whole: &Board,
+        work: impl Fn(&Board) -> f64,
+        run: impl Fn(&Board) -> Result<(u64, usize)>,
+    ) -> Result<Self> {
         let mut length = 0;
         loop {
             let mut too_long = whole.length() + 1;
@@ -101,7 +110,7 @@ impl Writing {
     pub fn of(core: &Solver, watch: &Watch) -> Result<Self> {
         let work = |board: &Board| core.on(board.clone()).work();
         let write = |board: &Board| encoded(core.on(board.clone()), watch);
-        Self::around(Trial::of(core.board(), work, write)?, core, watch)
+        Self::around(Trial::starting_at(LEAST_TABLE_WORK, core.board(), work, write)?, core, watch)
     }
 
     fn around(mut large: Trial, core: &Solver, watch: &Watch) -> Result<Self> {
