@@ -73,6 +73,10 @@ pub mod plan {
     /// like the job, and delays it.
     pub const TRIAL: Duration = Duration::from_millis(200);
 
+    /// The most by which one trial's work exceeds the last one's. Longer steps need fewer trials,
+    /// and can overshoot further.
+    pub const TRIAL_STEP: f64 = 8.0;
+
     /// The least work, as `Solver::work` counts it, in a trial of making a table. A smaller table
     /// packs too unlike a large one, so a slow machine must take longer rather than solve less.
     pub const LEAST_TABLE_WORK: f64 = 1e7;

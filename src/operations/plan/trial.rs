@@ -1,16 +1,37 @@
 //! Smaller boards of a job's shape, solved to measure this machine and the table.
 
+use std::ops::RangeInclusive;
 use std::time::Instant;
 
 use crate::engine::Solver;
 use crate::model::{Board, Result};
 use crate::stream::{Layers, Watch};
 use crate::table::{BYTES_AROUND, encode};
-use crate::tuning::plan::{LEAST_TABLE_WORK, TRIAL};
+use crate::tuning::plan::{LEAST_TABLE_WORK, TRIAL, TRIAL_STEP};
 
 /// Threads beyond the cores gain nothing.
 pub(super) fn cores() -> usize {
     rayon::current_num_threads().min(std::thread::available_parallelism().map_or(1, usize::from))
+}
+
+/// The greatest of `lengths` at which the shape of `whole` is no more work than `aim`, or else the least.
+fn longest(
+    whole: &Board,
+    work: impl Fn(&Board) -> f64,
+    aim: f64,
+    lengths: RangeInclusive<u64>,
+) -> u64 {
+    let mut length = whole.length().min(*lengths.start());
+    let mut too_long = whole.length().min(*lengths.end()) + 1;
+    while too_long - length > 1 {
+        let middle = length.midpoint(too_long);
+        if work(&whole.scaled(middle)) <= aim {
+            length = middle;
+        } else {
+            too_long = middle;
+        }
+    }
+    length
 }
 
 /// A smaller board that has been solved.
@@ -56,20 +77,14 @@ impl Trial {
     ) -> Result<Self> {
         let mut length = 0;
         loop {
-            let mut too_long = whole.length() + 1;
-            length = whole.length().min(length + 1);
-            while too_long - length > 1 {
-                let middle = length.midpoint(too_long);
-                *(if work(&whole.scaled(middle)) <= aim { &mut length } else { &mut too_long }) =
-                    middle;
-            }
+            length = longest(whole, &work, aim, length + 1..=whole.length());
             let board = whole.scaled(length);
             let work = work(&board);
             let trial = Self::on(board, work, &run)?;
             if trial.time >= TRIAL.as_secs_f64() || trial.board == *whole {
                 return Ok(trial);
             }
-            aim = work.max(aim) * (1.5 * TRIAL.as_secs_f64() / trial.time).min(8.0);
+            aim = work.max(aim) * (1.5 * TRIAL.as_secs_f64() / trial.time).min(TRIAL_STEP);
         }
     }
 
@@ -101,7 +116,7 @@ impl Trial {
 /// that fade on a larger board.
 pub(super) struct Writing {
     large: Trial,
-    half: Trial,
+    small: Trial,
     /// The large one without its table.
     solving: Trial,
 }
@@ -115,20 +130,25 @@ impl Writing {
 
     fn around(mut large: Trial, core: &Solver, watch: &Watch) -> Result<Self> {
         let write = |board: &Board| encoded(core.on(board.clone()), watch);
-        let trial = |length: u64| {
-            let board = core.board().scaled(length.min(core.board().length()));
-            Trial::on(board.clone(), core.on(board).work(), write)
+        let work = |board: &Board| core.on(board.clone()).work();
+        let whole = core.board();
+        let trial = |length| {
+            let board = whole.scaled(length);
+            Trial::on(board.clone(), work(&board), write)
         };
+        // A step halves or doubles the length, or less with many rows, whose work grows steeply.
         let length = large.board.length();
-        let mut half = trial(length.div_ceil(2))?;
+        let shorter = longest(whole, work, large.work / TRIAL_STEP, length.div_ceil(2)..=length);
+        let longer = longest(whole, work, large.work * TRIAL_STEP, length..=2 * length);
+        let mut small = trial(shorter)?;
         // Bytes that still fall about as fast as 1 / length tell nothing of their limit.
-        if half.bytes_each() > 1.9 * large.bytes_each() && length < core.board().length() {
-            half = large;
-            large = trial(2 * length)?;
+        if small.bytes_each() > 1.9 * large.bytes_each() && longer > length {
+            small = large;
+            large = trial(longer)?;
         }
         let solving = Trial::of_counting(&core.on(large.board.clone()), watch)?;
         // Their difference matters, so one disturbed run must not decide either time.
-        Ok(Self { large: large.or_faster(write)?, half: half.or_faster(write)?, solving })
+        Ok(Self { large: large.or_faster(write)?, small: small.or_faster(write)?, solving })
     }
 
     /// The time to solve the whole board, of so many positions, into a table.
@@ -146,21 +166,21 @@ impl Writing {
     /// The share of the large trial's time that its layers would take if they were empty. It is much
     /// on a thin slice, whose trial has many small layers.
     fn share_of_layers(&self) -> f64 {
-        let Self { large, half, .. } = self;
-        let work = half.work / large.work;
-        let gap = half.layers() / large.layers() - work;
+        let Self { large, small, .. } = self;
+        let work = small.work / large.work;
+        let gap = small.layers() / large.layers() - work;
         // If the work grows much as the layers do, then the times cannot tell them apart.
-        if gap < 0.2 { 0.0 } else { ((half.time / large.time - work) / gap).clamp(0.0, 0.75) }
+        if gap < 0.2 { 0.0 } else { ((small.time / large.time - work) / gap).clamp(0.0, 0.75) }
     }
 
     /// The bytes of a position in the table of `whole`. Observed: they near a limit as 1 / length,
     /// since a regular run of positions costs much the same however long it is.
     pub fn bytes_each(&self, whole: &Board) -> f64 {
-        let Self { large, half, .. } = self;
+        let Self { large, small, .. } = self;
         let each = large.bytes_each();
-        let steps = (1.0 - large.layers() / whole.length() as f64) * half.layers()
-            / (large.layers() - half.layers()).max(1.0);
-        (each + (each - half.bytes_each()) * steps).max(each / 8.0)
+        let steps = (1.0 - large.layers() / whole.length() as f64) * small.layers()
+            / (large.layers() - small.layers()).max(1.0);
+        (each + (each - small.bytes_each()) * steps).max(each / 8.0)
     }
 }
 
@@ -187,11 +207,23 @@ mod tests {
         let core = Solver::new("slow-nim:3".parse().unwrap(), board(480)).unwrap();
         let watch = Watch::default();
         let write = |board: &Board| encoded(core.on(board.clone()), &watch);
-        let trial = |length| Trial::on(board(length), 1.0, write).unwrap();
+        let trial =
+            |length| Trial::on(board(length), core.on(board(length)).work(), write).unwrap();
         let writing = Writing::around(trial(120), &core, &watch).unwrap();
         let whole = trial(480);
         assert!(writing.large.bytes_each() > 1.5 * whole.bytes_each());
         let ratio = writing.bytes_each(&whole.board) / whole.bytes_each();
         assert!((ratio - 1.0).abs() < 0.25, "{ratio}");
+    }
+
+    #[test]
+    fn trials_on_many_rows_stay_small() {
+        let board = |length| Board::rectangle(16, length).unwrap();
+        let core = Solver::new("oooooob:b".parse().unwrap(), board(10)).unwrap();
+        let watch = Watch::default();
+        let write = |board: &Board| encoded(core.on(board.clone()), &watch);
+        let first = Trial::on(board(5), core.on(board(5)).work(), write).unwrap();
+        let writing = Writing::around(first, &core, &watch).unwrap();
+        assert!(writing.large.work < core.work() / 10.0, "{}", writing.large.board);
     }
 }
