@@ -105,12 +105,14 @@ impl Board {
         Self(self.0.iter().map(|&bound| bound.min(a.max(1))).collect())
     }
 
-    /// A board of the same proportions, with a first row of about `length`. Each row keeps its
+    /// A board of like shape, with a first row of about `length`. No row shrinks below a quarter of
+    /// that, since the short rows of a thin slice decide what its layers hold. Each row keeps its
     /// parity, which decides much in the games of single tokens.
     pub(crate) fn scaled(&self, length: u64) -> Self {
+        let least = (length / 4).max(2);
         let scale = |&bound: &u64| {
             let scaled = (u128::from(bound) * u128::from(length)).div_ceil(self.length().into());
-            let scaled = (scaled as u64).max(bound.min(2));
+            let scaled = (scaled as u64).max(bound.min(least));
             scaled.saturating_add((scaled ^ bound) % 2).min(bound)
         };
         let mut bounds: Vec<_> = self.0.iter().map(scale).collect();

@@ -42,8 +42,11 @@ pub struct Summary {
     pub peak_memory: Option<f64>,
 }
 
-/// The bytes that a layer adds to a file besides its positions, and to the writer's memory.
+/// The bytes that a layer adds to a file besides its positions, with some to spare.
 const LAYER_OVERHEAD: f64 = 120.0;
+
+/// The bytes that a layer adds to the writer's memory. Observed on boards of a million layers.
+const LAYER_MEMORY: f64 = 48.0;
 
 /// Solves the options' game on a board, into a table.
 ///
@@ -84,7 +87,7 @@ pub fn solve(board: &Board, how: &Solve, options: &Options) -> Result<Summary> {
 
 /// The bytes that writing a table adds to its engine's.
 pub(super) fn writer_memory(job: &Estimate, resumes: bool) -> f64 {
-    LAYER_OVERHEAD * job.board().length() as f64
+    LAYER_MEMORY * job.board().length() as f64
         + job.layers_in_flight(if resumes { 3.0 } else { 1.3 })
 }
 

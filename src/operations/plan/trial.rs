@@ -112,7 +112,7 @@ impl Trial {
     }
 }
 
-/// Trials of making a table. Two sizes tell the costs that grow with the positions from those
+/// Trials of making a table. Two sizes tell the bytes that grow with the positions from those
 /// that fade on a larger board.
 pub(super) struct Writing {
     large: Trial,
@@ -147,8 +147,8 @@ impl Writing {
             large = trial(longer)?;
         }
         let solving = Trial::of_counting(&core.on(large.board.clone()), watch)?;
-        // Their difference matters, so one disturbed run must not decide either time.
-        Ok(Self { large: large.or_faster(write)?, small: small.or_faster(write)?, solving })
+        // Their difference matters, so one disturbed run must not decide it.
+        Ok(Self { large: large.or_faster(write)?, small, solving })
     }
 
     /// The time to solve the whole board, of so many positions, into a table.
@@ -157,20 +157,7 @@ impl Writing {
         // What writing adds to solving grows only with the positions.
         let writing =
             (large.time - solving.seconds(large.work)).max(0.0) / large.positions.max(1.0);
-        let by_positions = solving.seconds(core.work()) + writing * positions;
-        let by_layers = large.time * core.board().length() as f64 / large.layers();
-        let share = self.share_of_layers();
-        share * by_layers + (1.0 - share) * by_positions
-    }
-
-    /// The share of the large trial's time that its layers would take if they were empty. It is much
-    /// on a thin slice, whose trial has many small layers.
-    fn share_of_layers(&self) -> f64 {
-        let Self { large, small, .. } = self;
-        let work = small.work / large.work;
-        let gap = small.layers() / large.layers() - work;
-        // If the work grows much as the layers do, then the times cannot tell them apart.
-        if gap < 0.2 { 0.0 } else { ((small.time / large.time - work) / gap).clamp(0.0, 0.75) }
+        solving.seconds(core.work()) + writing * positions
     }
 
     /// The bytes of a position in the table of `whole`. Observed: they near a limit as 1 / length,
@@ -201,29 +188,42 @@ fn encoded(solver: Solver, watch: &Watch) -> Result<(u64, usize)> {
 mod tests {
     use super::*;
 
+    fn solver(game: &str, bounds: &[u64]) -> Solver {
+        Solver::new(game.parse().unwrap(), Board::of_any_shape(bounds).unwrap()).unwrap()
+    }
+
+    fn trial(core: &Solver, length: u64) -> Trial {
+        let board = core.board().scaled(length);
+        let write = |board: &Board| encoded(core.on(board.clone()), &Watch::default());
+        Trial::on(board.clone(), core.on(board).work(), write).unwrap()
+    }
+
+    fn writing(core: &Solver, length: u64) -> Writing {
+        Writing::around(trial(core, length), core, &Watch::default()).unwrap()
+    }
+
     #[test]
     fn small_tables_foretell_one_that_packs_better() {
-        let board = |length| Board::rectangle(3, length).unwrap();
-        let core = Solver::new("slow-nim:3".parse().unwrap(), board(480)).unwrap();
-        let watch = Watch::default();
-        let write = |board: &Board| encoded(core.on(board.clone()), &watch);
-        let trial =
-            |length| Trial::on(board(length), core.on(board(length)).work(), write).unwrap();
-        let writing = Writing::around(trial(120), &core, &watch).unwrap();
-        let whole = trial(480);
+        let core = solver("slow-nim:3", &[480; 3]);
+        let writing = writing(&core, 120);
+        let whole = trial(&core, 480);
         assert!(writing.large.bytes_each() > 1.5 * whole.bytes_each());
         let ratio = writing.bytes_each(&whole.board) / whole.bytes_each();
         assert!((ratio - 1.0).abs() < 0.25, "{ratio}");
     }
 
     #[test]
+    fn short_tables_foretell_a_thin_slice() {
+        let core = solver("chomp", &[10_000, 10_000, 30, 30]);
+        let ratio =
+            writing(&core, 500).bytes_each(core.board()) / trial(&core, 10_000).bytes_each();
+        assert!((ratio - 1.0).abs() < 0.25, "{ratio}");
+    }
+
+    #[test]
     fn trials_on_many_rows_stay_small() {
-        let board = |length| Board::rectangle(16, length).unwrap();
-        let core = Solver::new("oooooob:b".parse().unwrap(), board(10)).unwrap();
-        let watch = Watch::default();
-        let write = |board: &Board| encoded(core.on(board.clone()), &watch);
-        let first = Trial::on(board(5), core.on(board(5)).work(), write).unwrap();
-        let writing = Writing::around(first, &core, &watch).unwrap();
-        assert!(writing.large.work < core.work() / 10.0, "{}", writing.large.board);
+        let core = solver("oooooob:b", &[10; 16]);
+        let large = writing(&core, 5).large;
+        assert!(large.work < core.work() / 10.0, "{}", large.board);
     }
 }
