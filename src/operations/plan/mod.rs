@@ -59,7 +59,7 @@ pub struct Plan {
 }
 
 /// Estimates a job on so many ranks, each with the threads of the current rayon pool. It solves only
-/// a part of the board that takes a fraction of a second.
+/// smaller boards, for a few seconds in all.
 ///
 /// # Errors
 /// If no engine can solve the board, or there are several ranks and the engine is not the sieve.
