@@ -24,22 +24,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! To solve a game of your own, implement [`Game`] and hand it to [`Retrograde`]. For numbers
-//! beyond any table, see [`closed_form`].
+//! Each command of the `chomptab` program is a function here, such as [`solve`], [`count`], [`query`],
+//! [`verify`] and [`export`]; the modules hold the rest. Unlike a bare [`Solver`], these take a
+//! [`Source`] and [`Options`], refuse a job that would not fit, and can be watched and cancelled.
+//! `examples/tour.rs` uses several. To solve a game of your own, see [`games`].
 //!
-//! Each command of the `chomptab` program is a function here: [`solve`], [`count`], [`census`],
-//! [`info`], [`export`], [`query`], [`verify`], [`openings`], [`periods`], [`values`], [`oeis`],
-//! [`claims`], [`plan`], `plot` and `analyze`. Unlike a bare [`Solver`], these refuse a job that would
-//! not fit, and take [`Options`] with a [`Watch`] for progress and cancelling. `examples/tour.rs` uses several.
-//!
-//! Work runs on as many threads as the current rayon pool has, and no result depends on that.
+//! A solve works on as many threads as the current rayon pool has, and no result depends on that. It
+//! holds the calling thread until it ends, so a `par_iter` runs at most one solve for each thread.
 //!
 //! # Cargo features
 //! All but the last are on by default.
 //! - `cli`: the `chomptab` command.
-//! - `json`: the `to_json` methods.
 //! - `lists`: reading people's lists, for [`verify`], `verify_reader`, `query_list` and `check_b_file`.
-//! - `long-runs`: checkpoints.
 //! - `parquet`: Parquet, out and in.
 //! - `report`: `analyze` and `plot`.
 //! - `mpi`: `Cluster::over_mpi`, which needs an MPI library.
@@ -70,23 +66,75 @@ mod cli;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 
-pub use check::Fault;
+// The first page of the docs shows these names. The root also has every name in the modules below.
+pub use engine::Solver;
+pub use model::{Board, Error, Result, Ruleset};
+pub use operations::{Options, Source, count, export, query, solve, verify};
+pub use stream::Layers;
+pub use table::Table;
+#[doc(hidden)]
+pub use {files::*, games::*, queries::*, runs::*, surveys::*};
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{run_command, run_command_line};
-pub use engine::values::Measure;
-pub use engine::{Engine, Kernel, Retrograde, Solver};
-#[cfg(feature = "lists")]
-pub use exchange::read::Place;
-pub use model::{
-    Bite, Board, Error, Game, Outcome, Packing, Position, Resource, Result, Ruleset, Version,
-    Wanted, closed_form, parse_number,
-};
-pub use operations::*;
-#[cfg(feature = "report")]
-pub use report::Picture;
-pub use stream::{Cluster, Digest, Layer, Layers, OwnedLayer, Progress, Pull, Watch, Watched};
-pub use study::claims::{Counterexample, Finding};
-pub use study::oeis::Sequence;
-pub use system::Output;
-pub use table::Table;
+#[cfg(feature = "cli")]
+use system::Hazard;
+
+/// Positions, games and closed forms. A [`Game`] of your own is solved by [`Retrograde`].
+pub mod games {
+    pub use crate::engine::Retrograde;
+    pub use crate::engine::values::Measure;
+    pub use crate::model::{
+        Bite, Game, Outcome, Packing, Position, Version, Wanted, closed_form, parse_number,
+    };
+    pub use crate::operations::Valuation;
+}
+
+/// How a solve runs: its engine, layers, progress, ranks and plan.
+pub mod runs {
+    pub use crate::engine::{Engine, Kernel};
+    pub use crate::model::Resource;
+    pub use crate::operations::{Plan, layers, plan};
+    pub use crate::stream::{Cluster, Layer, OwnedLayer, Progress, Pull, Watch, Watched};
+}
+
+/// Writing, describing and verifying tables and lists.
+pub mod files {
+    pub use crate::check::Fault;
+    pub use crate::operations::{
+        Export, Format, Frame, Info, Solve, Summary, Verdict, Verification, Verify, export_file,
+        info, open_table,
+    };
+    pub use crate::stream::Digest;
+    pub use crate::system::Output;
+    #[cfg(feature = "lists")]
+    pub use crate::{exchange::read::Place, operations::verify_reader};
+}
+
+/// Who wins a position or a sum, and how.
+pub mod queries {
+    pub use crate::operations::{Evaluation, Move, Query, Sum, query_sum};
+    #[cfg(feature = "lists")]
+    pub use crate::operations::{Reply, query_list};
+}
+
+/// What can be learned of a whole board: openings, periods, values, sequences, claims and pictures.
+pub mod surveys {
+    #[cfg(feature = "lists")]
+    pub use crate::operations::{BFileCheck, WrongTerm, check_b_file};
+    pub use crate::operations::{
+        Claims, Extent, Opening, RectangleValue, Rectangles, Values, census, claims, each_census,
+        each_period, each_value, oeis, openings, periods, rectangle_values, values, values_file,
+        write_b_file,
+    };
+    pub use crate::study::census::Census;
+    pub use crate::study::claims::{Counterexample, Finding};
+    pub use crate::study::oeis::Sequence;
+    pub use crate::study::periods::{Behaviour, Family};
+    #[cfg(feature = "report")]
+    pub use crate::{
+        operations::{Analysis, Plot, analyze, plot, plot_file},
+        report::Picture,
+    };
+}

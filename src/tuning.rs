@@ -1,4 +1,8 @@
-//! The constants that trade one cost for another. No result depends on any of them.
+//! The constants that trade one cost for another.
+//!
+//! No P-position or value depends on them, but some output does. `LINE_SIDE` cuts the stacks of a
+//! checkpoint, `ROW_GROUP` and `LEVEL` change a file's bytes, `MOST_WORK` decides when an answer comes
+//! from a closed form, and several shape the estimates, and so the refusals.
 
 /// The bit sieve.
 pub mod sieve {
@@ -12,7 +16,7 @@ pub mod sieve {
     /// threads busy, but each holds its P-positions.
     pub const BATCHES: usize = 3;
 
-    /// Those that two ranks have under way together. They take turns at each batch, so with few of
+    /// The batches that two ranks have under way together. They take turns at each batch, so with few of
     /// them one would often wait. More ranks have less memory to spare, and get fewer.
     pub const PAIR_BATCHES: usize = 12;
 
@@ -49,7 +53,6 @@ pub mod cluster {
 }
 
 /// Checkpoints.
-#[cfg(feature = "long-runs")]
 pub mod checkpoints {
     use std::time::Duration;
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import json
 from typing import TYPE_CHECKING, Any, overload
 
@@ -13,22 +12,6 @@ from ._results import Opening, Picture, Verdict
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-#: The columns of CSV that are text, and those that are numbers with spaces between them.
-WORDS = ("digest", "status")
-LISTS = ("opening_row", "opening_column", "pattern", "witness")
-
-
-def _records(lines: bytes) -> list[dict[str, Any]]:
-    def value(column: str, cell: str) -> object:
-        if column in LISTS:
-            return [int(number) for number in cell.split()]
-        if column in WORDS or not cell:
-            return cell or None
-        return float(cell) if column.startswith("median") else int(cell)
-
-    records = csv.DictReader(lines.decode().splitlines())
-    return [{column: value(column, cell) for column, cell in line.items()} for line in records]
-
 
 def layers(source: Source, **options: Unpack[Options]) -> list[dict[str, Any]]:
     """A census, with a record for each length of the first row. A data frame takes it as it is.
@@ -36,7 +19,8 @@ def layers(source: Source, **options: Unpack[Options]) -> list[dict[str, Any]]:
     >>> [layer["count"] for layer in chomptab.layers("3x4")]
     [1, 2, 2, 2]
     """
-    return _records(call(options, has_checkpoints=True).layers(named(source)))
+    found = call(options, has_checkpoints=True).layers(named(source))
+    return [json.loads(census) for census in found]
 
 
 def periods(source: Source, **options: Unpack[Options]) -> list[dict[str, Any]]:
@@ -45,7 +29,7 @@ def periods(source: Source, **options: Unpack[Options]) -> list[dict[str, Any]]:
     >>> chomptab.periods("300,300,2")[0]["pattern"]
     [1]
     """
-    return _records(call(options).periods(named(source)))
+    return [json.loads(family) for family in call(options).periods(named(source))]
 
 
 def openings(source: Source, *, all: bool = False, **options: Unpack[Options]) -> list[Opening]:

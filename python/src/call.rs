@@ -132,7 +132,7 @@ impl<T: Send> Running<T> {
         received.ok().map_or_else(|| self.outcome().map(|()| None), |result| Ok(Some(result)))
     }
 
-    /// The same for one of Python's.
+    /// The next result, for a thread of Python's, which also heeds signals and shows progress.
     pub fn next(&mut self, py: Python<'_>, call: &Call) -> Result<Option<T>> {
         loop {
             if Instant::now() >= self.next_tick {

@@ -31,10 +31,10 @@ impl Named {
 
 #[pymethods]
 impl Table {
-    /// Its game, board, positions and digest.
+    /// The table's game, board, positions and digest.
     fn about(&self) -> (String, String, u64, Option<String>) {
         let table = &self.0;
-        let digest = table.is_complete().then(|| table.digest().to_string());
+        let digest = table.recorded_digest().map(|digest| digest.to_string());
         (table.game().to_string(), table.board().to_string(), table.positions(), digest)
     }
 

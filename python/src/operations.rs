@@ -1,4 +1,4 @@
-//! A method for each operation. What is more than a number goes back as the library's JSON or CSV.
+//! A method for each operation. What is more than a number goes back as the library's JSON.
 
 use std::io::Read;
 use std::path::PathBuf;
@@ -73,19 +73,25 @@ impl Call {
         self.run(py, move |options| Ok(chomptab::count(&source.open(options)?, options)?))
     }
 
-    fn layers(&self, py: Python<'_>, source: Named) -> Result<Vec<u8>> {
+    fn layers(&self, py: Python<'_>, source: Named) -> Result<Vec<String>> {
         self.run(py, move |options| {
-            let mut csv = Vec::new();
-            chomptab::census(&source.open(options)?, options, &mut csv)?;
-            Ok(csv)
+            let mut all = Vec::new();
+            chomptab::surveys::each_census(&source.open(options)?, options, |census| {
+                all.push(census.to_json());
+                Ok(())
+            })?;
+            Ok(all)
         })
     }
 
-    fn periods(&self, py: Python<'_>, source: Named) -> Result<Vec<u8>> {
+    fn periods(&self, py: Python<'_>, source: Named) -> Result<Vec<String>> {
         self.run(py, move |options| {
-            let mut csv = Vec::new();
-            chomptab::periods(&source.open(options)?, options, &mut csv)?;
-            Ok(csv)
+            let mut all = Vec::new();
+            chomptab::surveys::each_period(&source.open(options)?, options, |family| {
+                all.push(family.to_json());
+                Ok(())
+            })?;
+            Ok(all)
         })
     }
 
@@ -147,7 +153,7 @@ impl Call {
         Ok(Frame { frame, call: this.unbind() })
     }
 
-    /// The same for a game of the caller's own.
+    /// A frame for a game of the caller's own.
     fn frame_of(
         this: Bound<'_, Self>,
         moves: Py<PyAny>,
@@ -319,7 +325,7 @@ impl Call {
         })
     }
 
-    /// As PNG and as SVG. The flags are for instant winners, Grundy values and differences.
+    /// A plot, as PNG and as SVG. The flags are for instant winners, Grundy values and differences.
     fn plot(
         &self,
         py: Python<'_>,

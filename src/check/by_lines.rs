@@ -80,7 +80,7 @@ impl ByLines {
             } else if let Some(first) =
                 first_unset(&self.wins[..last], &below[..last], length.min(self.bounds[last]))
             {
-                // From any longer last row, a bite in it reaches this one.
+                // Any position with a longer last row has a bite in that row to this one.
                 self.rows[last] = first;
                 let mut listed = [0; MAX_FIELDS];
                 (0..last + 1).for_each(|i| listed[i] = self.rows[i] as u64);

@@ -33,15 +33,15 @@ trait Checker: Send {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fault {
-    /// It is P, and is not listed.
+    /// The position is P, and is not listed.
     Missing,
-    /// It is listed as P, and is not.
+    /// The position is listed as P, and is not.
     Extra,
-    /// It is P, and is labelled N.
+    /// The position is P, and is labelled N.
     Mislabelled,
-    /// It is listed more than once.
+    /// The position is listed more than once.
     Repeated,
-    /// It is no position of the board.
+    /// The entry is no position of the board.
     OffTheBoard,
 }
 
@@ -55,7 +55,7 @@ type Wanted = dyn Fn(&[u64]) -> bool + Send;
 /// Holds a list, fed in ascending order, against a checker.
 pub(crate) struct Audit {
     board: Board,
-    /// Of the list, which may reach beyond the board.
+    /// How the list is packed. Its positions may reach beyond the board.
     pub packing: Packing,
     checker: Box<dyn Checker>,
     has_empty_position: bool,
@@ -66,7 +66,7 @@ pub(crate) struct Audit {
     pub faults: Vec<(Fault, Position)>,
     /// Which P-positions the list is meant to have.
     pub is_wanted: Box<Wanted>,
-    /// The first of the others that it lacks.
+    /// The first few P-positions that the list lacks, among those that it is not meant to have.
     pub left_out: Vec<Position>,
 }
 

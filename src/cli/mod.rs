@@ -80,7 +80,7 @@ enum Command {
 }
 
 impl Command {
-    /// Those of a command that can be a long run.
+    /// The checkpoint flags, if the command can be a long run.
     fn checkpoints(&self) -> Option<&Checkpoints> {
         match self {
             Self::Solve(command) => Some(&command.checkpoints),
@@ -100,7 +100,7 @@ pub fn run_command_line() -> ExitCode {
     run_command(std::env::args_os()).into()
 }
 
-/// The same on any arguments, the first of which is its name. It makes settings for the whole
+/// Runs the command on any arguments, the first of which is its name. It makes settings for the whole
 /// process, and returns the exit status.
 pub fn run_command(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let arguments: Vec<_> = arguments.into_iter().collect();
@@ -197,7 +197,7 @@ impl Session {
         self.showing(true, || operation(&self.options))
     }
 
-    /// The same for one that prints as it goes, which a bar on the same terminal would garble.
+    /// Runs an operation that prints as it goes. A bar on the same terminal would garble that.
     fn stream(&self, operation: impl FnOnce(&Options, &mut Output) -> Result<()>) -> Result<()> {
         let mut out = Output::stdout();
         self.showing(!stdout().is_terminal(), || operation(&self.options, &mut out))?;

@@ -1,15 +1,13 @@
 //! Settings of the whole process, which are a program's to make and never a library's.
 
-/// Call it before starting any thread.
+use crate::Hazard;
+
+/// Sets the panic hook and the signal handlers. It must be called before any thread starts.
 pub(super) fn prepare() {
     // The parquet crate panics on some damaged files. The reader makes an error of that.
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        let is_parquets = |file: &str| {
-            file.split(['/', '\\'])
-                .any(|folder| folder.starts_with("parquet-") || folder.starts_with("bytes-"))
-        };
-        if !panic.location().is_some_and(|place| is_parquets(place.file())) {
+        if !Hazard::Parquet.is_under_way() {
             report(panic);
         }
     }));
@@ -29,16 +27,16 @@ mod unix {
     use std::sync::OnceLock;
 
     use nix::libc;
-    use nix::sys::signal::{SigHandler, Signal, signal};
+    use nix::sys::signal::{SigHandler, Signal, raise, signal};
 
-    use crate::Watch;
+    use crate::{Hazard, Watch};
 
     pub fn prepare() {
         // A write past `ulimit -f` is then an error, like a full disk.
         // SAFETY: ignoring a signal runs no code.
         _ = unsafe { signal(Signal::SIGXFSZ, SigHandler::SigIgn) };
         // SAFETY: the handler makes only calls that are safe in one.
-        _ = unsafe { signal(Signal::SIGBUS, SigHandler::Handler(table_was_cut)) };
+        _ = unsafe { signal(Signal::SIGBUS, SigHandler::Handler(on_bus_error)) };
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         share_one_heap();
     }
@@ -53,8 +51,14 @@ mod unix {
         _ = unsafe { signal(Signal::SIGTERM, SigHandler::Handler(suspend)) };
     }
 
-    /// Nothing but a table is mapped, so nothing else raises this signal.
-    extern "C" fn table_was_cut(_: libc::c_int) {
+    /// Libraries and MPI map files too. A bus error in those ends the process as it usually does.
+    extern "C" fn on_bus_error(_: libc::c_int) {
+        if !Hazard::MappedTable.is_under_way() {
+            // SAFETY: the default action runs no code of ours.
+            _ = unsafe { signal(Signal::SIGBUS, SigHandler::SigDfl) };
+            _ = raise(Signal::SIGBUS);
+            return;
+        }
         let message = b"error: the table was cut or overwritten while it was being read\n";
         // SAFETY: the pointer and length are those of a constant.
         unsafe {

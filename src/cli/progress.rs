@@ -33,7 +33,7 @@ pub(super) fn showing<T>(watch: &Watch, may_draw: bool, work: impl FnOnce() -> T
     let show = move || {
         let style = ProgressStyle::with_template("{wide_bar} {msg}").expect("a valid template");
         let bar = ProgressBar::new(STEPS as u64).with_style(style);
-        // It is hidden in a log, and on a terminal that cannot redraw a line.
+        // The bar is hidden in a log, and on a terminal that cannot redraw a line.
         let bar = Some(bar).filter(|bar| may_draw && !bar.is_hidden());
         let mut next_line = Instant::now() + FIRST_LINE;
         while ended.recv_timeout(DRAW_EVERY) == Err(RecvTimeoutError::Timeout) {

@@ -16,12 +16,12 @@ pub(crate) struct Estimate {
     pub ranks: usize,
     /// About how many P-positions there are, erring high.
     pub positions: f64,
-    /// The same in the largest layer.
+    /// About how many P-positions the largest layer has.
     pub largest_layer: f64,
 }
 
 impl Solver {
-    pub(crate) fn estimate(&self, threads: usize) -> Estimate {
+    pub(crate) fn estimate(&self, threads: usize, ranks: usize) -> Estimate {
         let core = self.core();
         let share = core.sampled_share();
         let up_to = |a| core.positions(&core.board.clipped(a), share);
@@ -29,7 +29,7 @@ impl Solver {
         // On a slice the layers after the second row's bound only shrink.
         let a = core.board.bounds().get(1).map_or(1, |&b| b.max(1));
         let largest_layer = (up_to(a) - up_to(a - 1)).max(positions / core.board.length() as f64);
-        Estimate { solver: self.clone(), threads, ranks: 1, positions, largest_layer }
+        Estimate { solver: self.clone(), threads, ranks, positions, largest_layer }
     }
 
     fn positions(&self, board: &Board, share: f64) -> f64 {
@@ -109,12 +109,6 @@ impl Estimate {
         &self.solver.board
     }
 
-    /// The same job, given a better figure for its P-positions.
-    pub fn with_positions(self, positions: f64) -> Self {
-        let largest_layer = self.largest_layer * positions / self.positions;
-        Self { positions, largest_layer, ..self }
-    }
-
     fn sieve_load(&self) -> sieve::Load {
         sieve::load(&self.solver.core().board, self.threads, self.ranks, self.largest_layer)
     }
@@ -157,7 +151,7 @@ impl Estimate {
         if self.ranks == 1 { 1.0 } else { (0.65 * self.ranks as f64).min(self.sieve_load().runs) }
     }
 
-    /// The same for [`Solver::lists`].
+    /// The peak memory in bytes of [`Solver::lists`].
     pub fn memory_of_lists(&self) -> f64 {
         BASE_MEMORY + prefixes::memory(&self.solver.core().board, self.threads, self.positions)
     }

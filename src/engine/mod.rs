@@ -1,7 +1,6 @@
 //! The engines, which know nothing of files or terminals, and the choice between them.
 
 mod estimate;
-mod isa;
 pub(crate) mod partitions;
 mod prefixes;
 mod ranks;
@@ -9,14 +8,15 @@ mod retrograde;
 mod schedule;
 mod sieve;
 pub(crate) mod values;
+mod vector;
 
 use std::fmt;
 
 pub(crate) use estimate::Estimate;
-pub use isa::Kernel;
 pub(crate) use prefixes::Lists;
 pub use retrograde::Retrograde;
 pub(crate) use sieve::Sieve;
+pub use vector::Kernel;
 
 use crate::model::{Board, Error, Game, Packing, Result, Ruleset, invalid, with_rules};
 use crate::stream::{Cluster, FromFn, Layer, Monitor, Relay, Sink, Stream};
@@ -200,7 +200,7 @@ impl Solver {
         )
     }
 
-    /// As [`Sieve::advance`], for a [sieve](Solver::sieve) of this job that began at layer `first`.
+    /// Advances this job's [sieve](Solver::sieve), and reports its progress since layer `first`.
     pub(crate) fn advance(
         &self,
         sieve: &mut Sieve,

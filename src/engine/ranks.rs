@@ -47,7 +47,7 @@ impl Ranks {
         self.below[row][self.top(row, limit) + 1]
     }
 
-    /// Of the choice `lengths` for the rows from `row` down, in their block.
+    /// The rank in their block of the rows from `row` down, when they have these `lengths`.
     #[inline]
     pub fn rank(&self, row: usize, lengths: &[u64]) -> usize {
         self.below[row..].iter().zip(lengths).map(|(below, &length)| below[length as usize]).sum()

@@ -18,9 +18,9 @@ pub(super) const MOST_ROWS: usize = 2000;
 
 pub(super) struct Prefixes {
     pub board: Board,
-    /// Of the prefixes.
+    /// The ranks of the prefixes.
     pub upper: Ranks,
-    /// Within a block.
+    /// The ranks of the lower rows within a block.
     pub lower: Ranks,
 }
 

@@ -46,7 +46,7 @@ pub(crate) struct ListBuilder<'a> {
     labelled_n: u64,
     /// The last of the sorted entries, without empty rows.
     last: (Vec<u64>, u8),
-    /// Of the sorted entries, and of the strays. A table needs neither.
+    /// The files of the sorted entries and of the strays, each made when it is first needed.
     writers: [Option<SpoolWriter>; 2],
 }
 

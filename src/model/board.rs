@@ -138,7 +138,7 @@ impl Board {
         });
     }
 
-    /// The same, until `visit` fails.
+    /// Visits a layer as [`Board::each_in_layer`] does, until `visit` fails.
     pub(crate) fn try_each_in_layer<E>(
         &self,
         a: u64,

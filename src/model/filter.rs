@@ -9,7 +9,7 @@ const ANY: RangeInclusive<u64> = 0..=u64::MAX;
 
 #[derive(Clone)]
 pub(crate) struct Filter {
-    /// Of the rows, and then of any further columns.
+    /// The names of the rows, and then of any further columns.
     names: Vec<String>,
     ranges: Vec<RangeInclusive<u64>>,
 }
@@ -20,7 +20,7 @@ impl Filter {
         Self::parse_with(conditions, rows, &[])
     }
 
-    /// The same where more columns follow the rows.
+    /// Reads conditions that may also be about `more` columns after the rows.
     pub fn parse_with(conditions: &[String], rows: usize, more: &[&str]) -> Result<Self> {
         let names: Vec<_> =
             (0..rows).map(row_name).chain(more.iter().map(|&name| name.into())).collect();

@@ -28,6 +28,7 @@ pub fn analyze(
     overwrite: bool,
     options: &Options,
 ) -> Result<Analysis> {
+    let source = &source.for_short_run(options)?;
     let folder = folder.as_ref();
     let layers = source.layers(options, paper::memory)?;
     let names = file_names(&TOPICS);
@@ -63,7 +64,7 @@ impl Analysis {
         self.report.results().to_string()
     }
 
-    /// On each file that is named like a figure, and is not part of this report. It may be from an
+    /// A note on each file that is named like a figure, and is not part of this report. It may be from an
     /// earlier one, but it may be the user's, so it is left alone.
     pub fn notes(&self) -> Vec<String> {
         let note = |path: &PathBuf| format!("{} is not part of this report", printable(path));

@@ -28,6 +28,7 @@ impl Default for Claims {
 /// # Errors
 /// If the job would not fit, or the source fails.
 pub fn claims(source: &Source, what: &Claims, options: &Options) -> Result<Vec<Finding>> {
+    let source = &source.for_short_run(options)?;
     let game = source.game();
     game.check_packing(&source.board)?;
     let mut findings = Vec::new();

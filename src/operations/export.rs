@@ -3,12 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::options::check;
+use super::source::AnyLayers;
 use super::{Options, Source};
 use crate::engine::Estimate;
 use crate::exchange::write::write_csv;
 use crate::model::{Board, Filter, Result, Ruleset, invalid};
-use crate::stream::Stream;
 use crate::system::{Output, content_extension};
 
 /// A format for other programs.
@@ -27,7 +26,7 @@ pub enum Format {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Export {
-    /// By default CSV, or Parquet for a file whose name says so.
+    /// The format: by default CSV, or Parquet for a file whose name says so.
     pub format: Option<Format>,
     /// What must hold of a position, as in `a=10..20,d=0`. Ranges are inclusive, and may be open.
     pub conditions: Vec<String>,
@@ -63,7 +62,7 @@ pub fn export(
     options: &Options,
     mut out: impl Write + Send,
 ) -> Result<()> {
-    Job::new(source, what, Format::Csv, options)?.write(&mut out)
+    Exporter::new(source, what, Format::Csv, options)?.write(&mut out)
 }
 
 /// As [`export`], to a file that appears only when it is whole; see [`Output::create`].
@@ -78,26 +77,29 @@ pub fn export_file(
 ) -> Result<()> {
     let path = path.as_ref();
     source.expect_other_file(path)?;
-    let job = Job::new(source, what, Format::of_name(path), options)?;
+    let exporter = Exporter::new(source, what, Format::of_name(path), options)?;
     let mut out = Output::create(path, what.overwrite)?;
     // How much a filter lets through is unknown, and no reason to refuse.
-    if out.is_plain_file() && job.filter.is_everything() {
-        let size = |estimate: &Estimate| job.format.width(estimate.board()) * estimate.positions;
-        check(options.disk(path, 0), &source.solver(&source.board, options)?, size)?;
+    if out.is_plain_file() && exporter.filter.is_everything() {
+        let size =
+            |estimate: &Estimate| exporter.format.width(estimate.board()) * estimate.positions;
+        options.check(options.disk(path, 0), &source.solver(&source.board, options)?, size)?;
     }
-    job.write(&mut out)?;
+    exporter.write(&mut out)?;
     out.finish()
 }
 
-struct Job<'a> {
-    source: &'a Source,
+/// An export that has been found to make sense, and to fit in memory.
+struct Exporter {
+    source: Source,
     format: Format,
     filter: Filter,
-    layers: Box<dyn Stream>,
+    layers: AnyLayers,
 }
 
-impl<'a> Job<'a> {
-    fn new(source: &'a Source, what: &Export, usual: Format, options: &Options) -> Result<Self> {
+impl Exporter {
+    fn new(source: &Source, what: &Export, usual: Format, options: &Options) -> Result<Self> {
+        let source = source.for_short_run(options)?;
         let game = source.game();
         let board = &source.board;
         let format = what.format.unwrap_or(usual);
@@ -108,7 +110,7 @@ impl<'a> Job<'a> {
         let waiting = |job: &Estimate| job.layers_in_flight(format.width(board).max(8.0));
         let layers =
             source.layers_of(&filter.narrow(board), *filter.layers().start(), options, waiting)?;
-        Ok(Self { source, format, filter, layers: Box::new(layers) })
+        Ok(Self { source, format, filter, layers })
     }
 
     fn write(&self, out: &mut (dyn Write + Send)) -> Result<()> {
@@ -116,7 +118,7 @@ impl<'a> Job<'a> {
         match format {
             #[cfg(feature = "parquet")]
             Format::Parquet => crate::exchange::write::write_parquet(
-                &**layers,
+                layers,
                 source.game(),
                 &source.board,
                 filter,
@@ -124,7 +126,7 @@ impl<'a> Job<'a> {
             ),
             #[cfg(not(feature = "parquet"))]
             Format::Parquet => invalid!("{}", crate::exchange::NO_PARQUET),
-            _ => write_csv(&**layers, &source.board, filter, *format == Format::PaperCsv, out),
+            _ => write_csv(layers, &source.board, filter, *format == Format::PaperCsv, out),
         }
     }
 }

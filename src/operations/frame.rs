@@ -37,7 +37,7 @@ pub struct Frame {
 enum Content {
     Positions(Source),
     Values(Source, Values),
-    /// Of a caller's game: the Grundy values, and then the remoteness if that is a column.
+    /// The values of a caller's own game: the Grundy values, and then the remoteness if that is a column.
     Valuations(Arc<[Valuation]>),
 }
 
@@ -57,21 +57,24 @@ impl Frame {
         Ok(Self { board: board.clone(), more, filter, content })
     }
 
-    /// The P-positions that meet some conditions, such as `a=10..20,d=0`. Nothing is solved yet.
+    /// The P-positions that meet some conditions, such as `a=10..20,d=0`. The board is solved
+    /// only when the frame is read, though smaller ones may be solved now to estimate it.
     ///
     /// # Errors
     /// If a condition does not suit the board, or the job would not fit.
     pub fn positions(source: Source, conditions: &[String], options: &Options) -> Result<Self> {
+        let source = source.for_short_run(options)?;
         let frame = Self::new(&source.board, conditions, &[], Content::Positions(source.clone()))?;
         frame.layers(&source, options)?;
         Ok(frame)
     }
 
-    /// Every position with its values, likewise.
+    /// Every position with its values. The board is solved only when the frame is read.
     ///
     /// # Errors
     /// As for [`Frame::positions`].
     pub fn values(source: Source, what: &Values, options: &Options) -> Result<Self> {
+        let source = source.for_short_run(options)?;
         super::values::check(&source, what, options)?;
         Self::new(
             &source.board,
@@ -94,7 +97,7 @@ impl Frame {
         Self::of_game(game, board, conditions, &[], options)
     }
 
-    /// As [`Frame::values`], likewise.
+    /// As [`Frame::values`] for a game of your own, which is solved at once.
     ///
     /// # Errors
     /// As for [`Frame::positions_of`].
@@ -130,6 +133,7 @@ impl Frame {
     }
 
     fn layers(&self, source: &Source, options: &Options) -> Result<impl Stream + use<>> {
+        let source = source.for_short_run(options)?;
         let waiting = |job: &Estimate| job.layers_in_flight(4.0 * self.board.rows() as f64);
         source.layers_of(
             &self.filter.narrow(&self.board),
@@ -239,7 +243,7 @@ impl Frame {
         match &self.content {
             _ if !self.filter.is_everything() => (),
             Content::Positions(source) => {
-                check(source.solver(&self.board, options)?.estimate(1).positions)?
+                check(source.solver(&self.board, options)?.estimate(1, 1).positions)?
             }
             _ => check(crate::model::tuples(self.board.bounds()))?,
         }

@@ -3,14 +3,11 @@
 use std::fmt;
 use std::path::Path;
 
-#[cfg(feature = "json")]
 use serde_json::json;
 
 use super::Options;
 use super::source::open_table_with;
-#[cfg(feature = "json")]
-use crate::model::Game;
-use crate::model::{Board, Result, Ruleset, grouped};
+use crate::model::{Board, Game, Result, Ruleset, grouped};
 use crate::stream::{Digest, Stream};
 use crate::table::Table;
 
@@ -28,7 +25,7 @@ pub struct Info {
     pub last_layer: Option<u64>,
     /// The version of the file's format.
     pub format_version: u32,
-    /// A partial table has none.
+    /// The digest of the positions. A partial table has none.
     pub digest: Option<Digest>,
 }
 
@@ -37,6 +34,7 @@ pub struct Info {
 /// # Errors
 /// If the file is no table, is damaged, or is of another game than the options'.
 pub fn info(path: impl AsRef<Path>, options: &Options) -> Result<Info> {
+    options.expect_short_run()?;
     let table = open_table_with(path.as_ref(), options, Table::open_any)?;
     Ok(Info {
         game: table.game().clone(),
@@ -44,13 +42,12 @@ pub fn info(path: impl AsRef<Path>, options: &Options) -> Result<Info> {
         positions: table.positions(),
         last_layer: (table.next_layer() > table.first_layer()).then(|| table.next_layer() - 1),
         format_version: table.version(),
-        digest: table.is_complete().then(|| table.digest()),
+        digest: table.recorded_digest(),
     })
 }
 
 impl Info {
     /// As one JSON object.
-    #[cfg(feature = "json")]
     pub fn to_json(&self) -> String {
         let object = json!({
             "game": self.game.rules().to_string(),

@@ -9,12 +9,10 @@ mod claims;
 mod export;
 mod frame;
 mod info;
-#[cfg(feature = "long-runs")]
 mod long_run;
 mod oeis;
 mod openings;
 mod options;
-mod pass;
 mod plan;
 #[cfg(feature = "report")]
 mod plot;
@@ -44,7 +42,7 @@ pub use query::{Evaluation, Move, Query, Sum, query, query_sum};
 pub use query::{Reply, query_list};
 pub use solve::{Solve, Summary, solve};
 pub use source::{Source, layers, open_table};
-pub use survey::{census, count, periods};
+pub use survey::{census, count, each_census, each_period, periods};
 pub use values::{
     RectangleValue, Valuation, Values, each_value, rectangle_values, values, values_file,
 };

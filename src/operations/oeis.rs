@@ -44,7 +44,7 @@ pub fn oeis(sequence: &Sequence, extent: &Extent, options: &Options) -> Result<V
     Ok(all)
 }
 
-/// Writes the same as a b-file, an index and a term on each line, as they are found.
+/// Writes the first terms as a b-file, an index and a term on each line, as they are found.
 ///
 /// # Errors
 /// As for [`oeis`], and if a write fails.
@@ -74,6 +74,7 @@ pub(super) fn generate(
     options: &Options,
     take: &mut TakeTerms<'_>,
 ) -> Result<()> {
+    options.expect_short_run()?;
     options.expect_game(&sequence.game(), sequence.id())?;
     let wanted = match *extent {
         Extent::Terms(0) => invalid!("the number of terms is zero; ask for at least 1"),

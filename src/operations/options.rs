@@ -1,22 +1,26 @@
 //! What every operation can be told.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::engine::values::{Keep, Measure, Valuer};
 use crate::engine::{Engine, Estimate, Kernel, Lists, Solver};
-use crate::model::{Board, Result, Ruleset, tuples};
+use crate::model::{Board, Result, Ruleset, invalid, tuples};
 use crate::stream::{Cluster, Watch};
 use crate::system::Room;
 
 /// The options that all operations share. Start from [`Options::default`].
+///
+/// An operation honours each option that bears on it, or else refuses to run.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// The game: Chomp by default. A table or file knows its own, and refuses another.
+    /// The game: Chomp by default. A source, table or file knows its own, and refuses another.
     pub game: Option<Ruleset>,
-    /// Whether play is misere: the player who cannot move wins.
+    /// Whether play is misere: the player who cannot move wins. A board is then solved under misere
+    /// play, and a table of normal play is refused.
     pub misere: bool,
-    /// The engine: by default the quickest for the game and board.
+    /// The engine that solves a board: by default the quickest for the game and board.
     pub engine: Option<Engine>,
     /// The inner loop of an engine that is chosen by default.
     pub kernel: Kernel,
@@ -28,12 +32,10 @@ pub struct Options {
     pub partial: bool,
     /// A folder in which `count`, `census`, `openings` and `solve` save the sieve's state now and
     /// then, at the end, and when [suspended](Watch::suspend). They go on from what it holds.
-    #[cfg(feature = "long-runs")]
-    pub checkpoint: Option<std::path::PathBuf>,
+    pub checkpoint: Option<PathBuf>,
     /// The time between saves: by default ten minutes, or fifty times what the last one took.
-    #[cfg(feature = "long-runs")]
-    pub checkpoint_every: Option<std::time::Duration>,
-    /// The ranks among which the same four share their work: by default this process alone.
+    pub checkpoint_every: Option<Duration>,
+    /// The ranks among which those four operations share their work: by default this process alone.
     pub cluster: Cluster,
 }
 
@@ -43,7 +45,7 @@ impl Options {
         self.game_or(&Ruleset::Chomp)
     }
 
-    fn game_or(&self, usual: &Ruleset) -> Ruleset {
+    pub(super) fn game_or(&self, usual: &Ruleset) -> Ruleset {
         let game = self.game.as_ref().unwrap_or(usual);
         if self.misere { game.misere() } else { game.clone() }
     }
@@ -51,6 +53,19 @@ impl Options {
     /// Refuses to be about another game than `holder` is.
     pub(super) fn expect_game(&self, holds: &Ruleset, holder: &str) -> Result<()> {
         holds.expect(&self.game_or(holds), holder)
+    }
+
+    /// Whether the options ask for a checkpoint, or for several ranks.
+    pub(super) fn is_long_run(&self) -> bool {
+        self.checkpoint.is_some() || self.checkpoint_every.is_some() || self.cluster.ranks() > 1
+    }
+
+    /// Refuses checkpoints and ranks, for an operation that has neither.
+    pub(super) fn expect_short_run(&self) -> Result<()> {
+        if self.is_long_run() {
+            invalid!("only count, layers, openings and solve have checkpoints and ranks");
+        }
+        Ok(())
     }
 
     /// A solver as the options ask, not yet checked against the limits.
@@ -62,19 +77,9 @@ impl Options {
         }
     }
 
-    /// The same on a board of any shape or on its transpose, whichever is quicker; and whether it
-    /// is the transpose.
-    pub(super) fn oriented_solver(&self, game: &Ruleset, board: &Board) -> Result<(Solver, bool)> {
-        let solver = self.solver(game, board.clone())?;
-        let (solver, is_transposed) =
-            solver.transposed().map_or((solver, false), |other| (other, true));
-        solver.check_shape()?;
-        Ok((solver, is_transposed))
-    }
-
     /// Solves into lists, if they fit.
     pub(super) fn lists(&self, solver: &Solver) -> Result<Lists> {
-        check(self.memory(), solver, Estimate::memory_of_lists)?;
+        self.check(self.memory(), solver, Estimate::memory_of_lists)?;
         self.forecast(solver, 1);
         solver.lists(self.watch.begin())
     }
@@ -102,6 +107,23 @@ impl Options {
         if self.ignore_limits { Room::UNLIMITED } else { Room::memory(self.cluster.ranks_here()) }
     }
 
+    /// The room for `file`, which has `reused` bytes already.
+    pub(super) fn disk(&self, file: &Path, reused: u64) -> Room {
+        if self.ignore_limits { Room::UNLIMITED } else { Room::disk(file, reused) }
+    }
+
+    /// Refuses a solve whose `need` on this rank is more than the room.
+    pub(super) fn check(
+        &self,
+        room: Room,
+        solver: &Solver,
+        need: impl Fn(&Estimate) -> f64,
+    ) -> Result<()> {
+        room.check(solver.board(), &|board, threads| {
+            need(&solver.on(board.clone()).estimate(threads, self.cluster.ranks()))
+        })
+    }
+
     /// Refuses a solve that would not fit in memory beside the `extra` bytes of its consumer, and
     /// forecasts the time of one that would.
     pub(super) fn check_memory(
@@ -109,39 +131,8 @@ impl Options {
         solver: &Solver,
         extra: impl Fn(&Estimate) -> f64,
     ) -> Result<()> {
-        check(self.memory(), solver, |job| job.memory() + extra(job))?;
+        self.check(self.memory(), solver, |job| job.memory() + extra(job))?;
         self.forecast(solver, 1);
         Ok(())
     }
-
-    /// The same refusal for this rank's part of a long run.
-    #[cfg(feature = "long-runs")]
-    pub(super) fn check_room(
-        &self,
-        solver: &Solver,
-        extra: impl Fn(&Estimate) -> f64,
-    ) -> Result<()> {
-        self.memory().check(solver.board(), &|board, threads| {
-            let job = solver.on(board.clone()).estimate(threads);
-            let job = Estimate { ranks: self.cluster.ranks(), ..job };
-            job.memory() + extra(&job)
-        })
-    }
-
-    pub(super) fn is_long_run(&self) -> bool {
-        #[cfg(feature = "long-runs")]
-        if self.checkpoint.is_some() {
-            return true;
-        }
-        self.cluster.ranks() > 1
-    }
-
-    /// The room for `file`, which has `reused` bytes already.
-    pub(super) fn disk(&self, file: &Path, reused: u64) -> Room {
-        if self.ignore_limits { Room::UNLIMITED } else { Room::disk(file, reused) }
-    }
-}
-
-pub(super) fn check(room: Room, solver: &Solver, need: impl Fn(&Estimate) -> f64) -> Result<()> {
-    room.check(solver.board(), &|board, threads| need(&solver.on(board.clone()).estimate(threads)))
 }

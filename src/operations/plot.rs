@@ -37,24 +37,26 @@ pub struct Plot {
 /// If those leave nothing, or too few or too many free rows, when the message suggests others; if
 /// the job would not fit; or if the source fails.
 pub fn plot(source: &Source, what: &Plot, options: &Options) -> Result<Picture> {
-    let job = Job::new(source, what, options)?;
-    let origin =
-        job.axes.map(|row| if what.differences { 0 } else { *job.selection.ranges[row].start() });
+    let source = &source.for_short_run(options)?;
+    let plotter = Plotter::new(source, what, options)?;
+    let origin = plotter
+        .axes
+        .map(|row| if what.differences { 0 } else { *plotter.selection.ranges[row].start() });
     let mut grid = Grid::new(origin);
     if what.grundy {
         let values = Values { conditions: what.conditions.clone(), ..Values::default() };
         each_value(source, &values, options, |line| {
             let (grundy, rows) = line.split_last().expect("a value");
-            grid.mark(job.point(rows), *grundy);
+            grid.mark(plotter.point(rows), *grundy);
             Ok(())
         })?;
     } else {
-        job.draw_positions(&mut grid)?;
+        plotter.draw_positions(&mut grid)?;
     }
     if grid.is_empty() {
-        return Err(job.refusal("the conditions leave nothing to draw"));
+        return Err(plotter.refusal("the conditions leave nothing to draw"));
     }
-    Ok(Picture::new(grid, &job.labels()))
+    Ok(Picture::new(grid, &plotter.labels()))
 }
 
 /// As [`plot`], into a file that is PNG or SVG as its name says.
@@ -80,7 +82,7 @@ pub fn plot_file(
     out.finish().map(|()| picture)
 }
 
-struct Job<'a> {
+struct Plotter<'a> {
     source: &'a Source,
     what: &'a Plot,
     options: &'a Options,
@@ -90,7 +92,7 @@ struct Job<'a> {
     axes: [usize; 2],
 }
 
-impl<'a> Job<'a> {
+impl<'a> Plotter<'a> {
     fn new(source: &'a Source, what: &'a Plot, options: &'a Options) -> Result<Self> {
         let more: &[_] = if what.grundy { &["grundy"] } else { &[] };
         let filter = Filter::parse_with(&what.conditions, source.board.rows(), more)?;
@@ -98,8 +100,8 @@ impl<'a> Job<'a> {
         let free =
             (0..ranges.len()).filter(|&row| ranges[row].start() < ranges[row].end()).collect();
         let selection = Selection { ranges, free };
-        let job = Self { source, what, options, filter, selection, axes: [0; 2] };
-        let Selection { ranges, free } = &job.selection;
+        let plotter = Self { source, what, options, filter, selection, axes: [0; 2] };
+        let Selection { ranges, free } = &plotter.selection;
         if what.instant_winners {
             source.expect_chomp("instant winners")?;
             if what.grundy {
@@ -109,24 +111,22 @@ impl<'a> Job<'a> {
         let most = if what.grundy || what.instant_winners && what.differences { 2 } else { 3 };
         if ranges.iter().any(|range| range.is_empty()) {
             return Err(
-                job.refusal(&format!("no position of {} meets the conditions", source.board))
+                plotter.refusal(&format!("no position of {} meets the conditions", source.board))
             );
         }
         if !(2..=most).contains(&free.len()) {
             let wanted = if most == 2 { "two" } else { "two or three" };
-            return Err(
-                job.refusal(&format!("this plot needs {wanted} free rows, and has {}", free.len()))
-            );
+            return Err(plotter
+                .refusal(&format!("this plot needs {wanted} free rows, and has {}", free.len())));
         }
         if what.instant_winners
             && ranges.iter().all(|range| *range.end() == 0 || range.start() < range.end())
         {
-            return Err(
-                job.refusal("instant winners have their bite in a fixed row, and none is fixed")
-            );
+            return Err(plotter
+                .refusal("instant winners have their bite in a fixed row, and none is fixed"));
         }
         let axes = if what.differences { [free[1], free[0]] } else { [free[0], free[1]] };
-        Ok(Self { axes, ..job })
+        Ok(Self { axes, ..plotter })
     }
 
     /// The length of a row, or its difference from the next.

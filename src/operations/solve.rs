@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::Options;
-#[cfg(feature = "long-runs")]
 use super::long_run::{LongRun, write_long};
-use super::options::check;
 use crate::engine::{Estimate, Solver};
 use crate::model::{Board, Error, Result, bytes, grouped, printable};
 use crate::stream::Watch;
@@ -34,7 +32,7 @@ pub struct Summary {
     pub table: Table,
     /// Where it is.
     pub path: PathBuf,
-    /// Its bytes.
+    /// The size of its file, in bytes.
     pub size: u64,
     /// The time taken.
     pub time: Duration,
@@ -64,22 +62,18 @@ pub fn solve(board: &Board, how: &Solve, options: &Options) -> Result<Summary> {
     let leave = Leave { overwrite: how.overwrite, resume: how.resume };
     let extra = |job: &Estimate| writer_memory(job, how.resume);
     let check_disk = || {
-        check(options.disk(&path, size_of(&partial_path(&path))), &solver, |job| {
+        options.check(options.disk(&path, size_of(&partial_path(&path))), &solver, |job| {
             1.3 * job.positions + LAYER_OVERHEAD * job.board().length() as f64
         })
     };
-    let table = match options.is_long_run() {
-        #[cfg(feature = "long-runs")]
-        true => {
-            let run = LongRun::begin("solve", board, &solver, options, extra)?;
-            (options.cluster.rank() == 0).then(check_disk).transpose()?;
-            write_long(&path, &solver, leave, run, options)?
-        }
-        _ => {
-            options.check_memory(&solver, extra)?;
-            check_disk()?;
-            write(&path, &solver, leave, &options.watch)?
-        }
+    let table = if options.is_long_run() {
+        let run = LongRun::begin("solve", board, &solver, options, extra)?;
+        (options.cluster.rank() == 0).then(check_disk).transpose()?;
+        write_long(&path, &solver, leave, run, options)?
+    } else {
+        options.check_memory(&solver, extra)?;
+        check_disk()?;
+        write(&path, &solver, leave, &options.watch)?
     };
     let size = size_of(&path);
     Ok(Summary { table, path, size, time: started.elapsed(), peak_memory: peak_memory() })

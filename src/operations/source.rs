@@ -1,15 +1,13 @@
 //! Where an operation's layers come from: a table, or a board solved on the fly.
 
-use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::Options;
-use super::options::check;
-use super::pass::Pass;
+use super::long_run::{Keepable, LongRun};
 use crate::engine::{Estimate, Lists, Solver};
-use crate::model::{Board, Result, Ruleset, invalid, is_tuple, printable};
-use crate::stream::{Layers, Sink, Stream, Watched};
+use crate::model::{Board, Game, Result, Ruleset, invalid, is_tuple, printable};
+use crate::stream::{Layer, Layers, Stream, Watched};
 use crate::table::{Table, partial_path};
 
 /// A table, or a game on a board, which is solved on the fly and needs no disk.
@@ -51,8 +49,7 @@ impl Source {
     /// # Errors
     /// If it is of another game than the options'.
     pub fn of_table(table: Arc<Table>, options: &Options) -> Result<Self> {
-        options.expect_game(table.game(), &printable(table.path()))?;
-        Ok(table.into())
+        Self::from(table).under(options)
     }
 
     /// The game.
@@ -63,6 +60,23 @@ impl Source {
     /// The greatest length of each row.
     pub fn bounds(&self) -> &[u64] {
         self.board.bounds()
+    }
+
+    /// This source as the options would have it played. Every operation starts from this.
+    pub(super) fn under(&self, options: &Options) -> Result<Self> {
+        if let Some(table) = &self.table {
+            return options
+                .expect_game(&self.game, &printable(table.path()))
+                .map(|()| self.clone());
+        }
+        let asked = options.game_or(&self.game);
+        self.game.rules().expect(asked.rules(), "the source")?;
+        Ok(Self { game: if asked.is_misere() { asked } else { self.game.clone() }, ..self.clone() })
+    }
+
+    /// As [`Source::under`], for an operation that has no checkpoints or ranks.
+    pub(super) fn for_short_run(&self, options: &Options) -> Result<Self> {
+        options.expect_short_run().and_then(|()| self.under(options))
     }
 
     pub(super) fn expect_chomp(&self, what: &str) -> Result<()> {
@@ -84,7 +98,7 @@ impl Source {
         Ok(())
     }
 
-    /// The engine that would solve `board`, a part of this one's.
+    /// The engine that would solve `board`, which is a part of the source's.
     pub(super) fn solver(&self, board: &Board, options: &Options) -> Result<Solver> {
         self.game.check_packing(board)?;
         match self.table {
@@ -93,35 +107,44 @@ impl Source {
         }
     }
 
-    /// The quickest way to the P-positions of `part` of the board, for a `task` that can take them
-    /// in either orientation. It also says whether they are transposed.
-    pub(super) fn either_way(
-        &self,
-        task: &str,
-        part: &Board,
-        options: &Options,
-    ) -> Result<(Found, bool)> {
+    /// The quickest solver for `part` of the board, for a task that can take it either way up, and
+    /// can do without its empty rows and layers. It also says whether the solver has the transpose.
+    pub(super) fn upright_solver(&self, part: &Board, options: &Options) -> Result<(Solver, bool)> {
         if self.table.is_some() {
-            return Ok((Found::Layers(self.pass(task, part, options)?), false));
+            return Ok((self.solver(part, options)?, false));
         }
-        let (solver, is_transposed) = options.oriented_solver(&self.game, part)?;
-        let found = if solver.has_lists() && !options.is_long_run() {
-            Found::Lists(options.lists(&solver)?)
-        } else {
-            Found::Layers(Pass::solving(task, part, solver.core(), options)?)
-        };
-        Ok((found, is_transposed))
+        let solver = options.solver(&self.game, part.clone())?;
+        let (solver, is_transposed) =
+            solver.transposed().map_or((solver, false), |other| (other, true));
+        solver.check_shape()?;
+        Ok((solver.core(), is_transposed))
     }
 
-    /// The layers of `part` of the board, for a `task` that keeps little of each.
-    pub(super) fn pass(&self, task: &str, part: &Board, options: &Options) -> Result<Pass> {
-        if self.table.is_none() {
-            return Pass::solving(task, part, self.solver(part, options)?, options);
+    /// The P-positions as the prefixes engine keeps them, if that is to solve this source. They
+    /// answer without layers, and so on a board of any shape.
+    pub(super) fn lists(&self, solver: &Solver, options: &Options) -> Result<Option<Lists>> {
+        let has_lists = self.table.is_none() && solver.has_lists() && !options.is_long_run();
+        has_lists.then(|| options.lists(solver)).transpose()
+    }
+
+    /// As [`Layers::fold`], for a `task` that keeps little of each layer, and so can be a long run.
+    /// It is about `part` of the board, and `solver` has what must be solved of that.
+    pub(super) fn survey<T: Keepable>(
+        &self,
+        task: &str,
+        (part, solver): (&Board, &Solver),
+        options: &Options,
+        map: impl Fn(Layer<'_>) -> T + Sync,
+        merge: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
+        if !options.is_long_run() {
+            let layers = self.layers_by(solver.clone(), 0, options, |_| 0.0)?;
+            return layers.fold(|layer| Ok(map(layer)), merge);
         }
-        if options.is_long_run() {
+        if self.table.is_some() {
             invalid!("checkpoints and ranks are for solving a board, and this is a table");
         }
-        Ok(Pass::Plain(self.layers_of(part, 0, options, |_| 0.0)?))
+        LongRun::begin(task, part, solver, options, |_| 0.0)?.fold(map, merge)
     }
 
     /// All the layers, if they fit in memory beside the `extra` bytes of their consumer.
@@ -129,11 +152,11 @@ impl Source {
         &self,
         options: &Options,
         extra: impl Fn(&Estimate) -> f64,
-    ) -> Result<Watched<Part>> {
+    ) -> Result<AnyLayers> {
         self.layers_of(&self.board, 0, options, extra)
     }
 
-    /// The same for a consumer that wants only `part` of the board, from layer `first` on. It may
+    /// The layers for a consumer that wants only `part` of the board, from layer `first` on. It may
     /// be given more.
     pub(super) fn layers_of(
         &self,
@@ -141,21 +164,33 @@ impl Source {
         first: u64,
         options: &Options,
         extra: impl Fn(&Estimate) -> f64,
-    ) -> Result<Watched<Part>> {
-        let solver = self.solver(part, options)?;
-        let part = match &self.table {
+    ) -> Result<AnyLayers> {
+        self.layers_by(self.solver(part, options)?, first, options, extra)
+    }
+
+    fn layers_by(
+        &self,
+        solver: Solver,
+        first: u64,
+        options: &Options,
+        extra: impl Fn(&Estimate) -> f64,
+    ) -> Result<AnyLayers> {
+        let layers: Arc<dyn Stream + Send> = match &self.table {
             Some(table) => {
-                check(options.memory(), &solver, extra)?;
-                Part::Table(table.clone(), first..=part.length())
+                options.check(options.memory(), &solver, extra)?;
+                Arc::new(Table::layers(table.clone(), first..=solver.board().length()))
             }
             None => {
                 options.check_memory(&solver, extra)?;
-                Part::Solver(solver)
+                Arc::new(solver)
             }
         };
-        Ok(part.watched(&options.watch))
+        Ok(layers.watched(&options.watch))
     }
 }
+
+/// The layers of a table or of a solver, under the options' watch.
+pub(super) type AnyLayers = Watched<Arc<dyn Stream + Send>>;
 
 impl From<Table> for Source {
     fn from(table: Table) -> Self {
@@ -174,7 +209,7 @@ impl From<Arc<Table>> for Source {
 /// # Errors
 /// If they would not fit, or the engine does not suit the game.
 pub fn layers(source: &Source, options: &Options) -> Result<impl Layers + Send + use<>> {
-    source.layers(options, |job| job.layers_in_flight(8.0))
+    source.for_short_run(options)?.layers(options, |job| job.layers_in_flight(8.0))
 }
 
 /// As [`Table::open`], but it also holds the table against the options' game, and tells a table
@@ -204,31 +239,4 @@ pub(super) fn open_table_with(
 fn looks_like_a_path(text: &str) -> bool {
     text.contains(std::path::is_separator)
         || text.contains('.') && text.ends_with(char::is_alphabetic)
-}
-
-pub(super) enum Found {
-    /// They may stop short of the board, where no later layer has a position.
-    Layers(Pass),
-    Lists(Lists),
-}
-
-pub(super) enum Part {
-    Table(Arc<Table>, RangeInclusive<u64>),
-    Solver(Solver),
-}
-
-impl Stream for Part {
-    fn first_layer(&self) -> u64 {
-        match self {
-            Self::Table(table, range) => table.layers(range.clone()).first_layer(),
-            Self::Solver(solver) => solver.first_layer(),
-        }
-    }
-
-    fn stream(&self, sink: &dyn Sink) -> Result<()> {
-        match self {
-            Self::Table(table, range) => table.layers(range.clone()).stream(sink),
-            Self::Solver(solver) => solver.stream(sink),
-        }
-    }
 }

@@ -2,59 +2,86 @@
 
 use std::io::Write;
 
-use super::source::Found;
 use super::{Options, Source};
 use crate::model::{Error, Result, invalid};
-use crate::study::census;
-use crate::study::periods::Differences;
+use crate::stream::Layer;
+use crate::study::census::{Census, Line};
+use crate::study::periods::{Differences, Family};
 
 /// The number of P-positions, found by going through them all.
 ///
 /// # Errors
 /// If the job would not fit, or the source fails.
 pub fn count(source: &Source, options: &Options) -> Result<u64> {
-    let layers = match source.either_way("count", &source.board, options)?.0 {
-        Found::Layers(layers) => layers,
-        Found::Lists(lists) => return Ok(lists.count()),
-    };
+    let source = &source.under(options)?;
+    let (solver, _) = source.upright_solver(&source.board, options)?;
+    if let Some(lists) = source.lists(&solver, options)? {
+        return Ok(lists.count());
+    }
     let mut total = 0;
-    layers.fold(
-        |layer| layer.positions.len() as u64,
-        |count| {
-            total += count;
-            Ok(())
-        },
-    )?;
+    let count = |layer: Layer<'_>| layer.positions.len() as u64;
+    source.survey("count", (&source.board, &solver), options, count, |count| {
+        total += count;
+        Ok(())
+    })?;
     Ok(total)
 }
 
-/// Writes a line of CSV as each layer ends: its count, medians, winning openings and digest.
+/// Gives `take` the census of each layer, as that layer ends.
+///
+/// # Errors
+/// If the job would not fit, or the source or `take` fails.
+pub fn each_census(
+    source: &Source,
+    options: &Options,
+    mut take: impl FnMut(Census) -> Result<()> + Send,
+) -> Result<()> {
+    let source = &source.under(options)?;
+    let board = &source.board;
+    let solver = source.solver(board, options)?;
+    let of_layer = |layer: Layer<'_>| Line(Census::of(source.game(), board, layer));
+    source.survey("layers", (board, &solver), options, of_layer, |line| take(line.0))
+}
+
+/// Writes [`each_census`] as CSV, a line as each layer ends.
 ///
 /// # Errors
 /// If the job would not fit, or the source or a write fails.
 pub fn census(source: &Source, options: &Options, mut out: impl Write + Send) -> Result<()> {
-    let layers = source.pass("layers", &source.board, options)?;
-    let game = source.game();
-    let board = &source.board;
-    let mut write =
-        |line: String| writeln!(out, "{line}").and_then(|()| out.flush()).map_err(Error::writing);
-    if options.cluster.rank() == 0 {
-        write(census::header(game, board))?;
-    }
-    layers.fold(|layer| census::line(game, board, layer), write)
+    let mut is_first = true;
+    each_census(source, options, |census| {
+        let header = if std::mem::take(&mut is_first) { census.header() + "\n" } else { "".into() };
+        writeln!(out, "{header}{census}").and_then(|()| out.flush()).map_err(Error::writing)
+    })
 }
 
-/// Writes a line of CSV for each choice of Chomp's lower rows: whether its P-positions run out, or
-/// how a - b is seen to repeat as b grows.
+/// Gives `take` each choice of Chomp's lower rows in order, with whether its P-positions run out,
+/// or how a - b is seen to repeat as b grows.
 ///
 /// # Errors
-/// Unless it is Chomp with two rows or more; if the job would not fit, or the source or a write
-/// fails.
-pub fn periods(source: &Source, options: &Options, mut out: impl Write) -> Result<()> {
+/// Unless it is Chomp with two rows or more; if the job would not fit, or the source or `take` fails.
+pub fn each_period(
+    source: &Source,
+    options: &Options,
+    mut take: impl FnMut(Family) -> Result<()>,
+) -> Result<()> {
+    let source = &source.for_short_run(options)?;
     source.expect_chomp("periods")?;
     if source.board.rows() < 2 {
         invalid!("`periods` follows a - b, so it needs a board of at least two rows");
     }
     let layers = source.layers(options, Differences::memory)?;
-    Differences::gather(&layers, &source.board)?.write(&mut out, options.watch.begin())
+    Differences::gather(&layers, &source.board)?.each(options.watch.begin(), &mut take)
+}
+
+/// Writes [`each_period`] as CSV.
+///
+/// # Errors
+/// As for [`each_period`], and if a write fails.
+pub fn periods(source: &Source, options: &Options, mut out: impl Write) -> Result<()> {
+    let mut is_first = true;
+    each_period(source, options, |family| {
+        let header = if std::mem::take(&mut is_first) { family.header() + "\n" } else { "".into() };
+        writeln!(out, "{header}{family}").map_err(Error::writing)
+    })
 }

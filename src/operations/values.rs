@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::{Format, Options, Source};
+use crate::engine::Engine;
 use crate::engine::values::{ByMoves, Keep, Measure, Valuer, Values as Lookup};
 use crate::exchange::write::ValueWriter;
 use crate::model::{Board, Filter, Game, Result, invalid, tuples};
@@ -18,7 +19,7 @@ pub struct Values {
     pub remoteness: bool,
     /// What must hold of a position, as in `a=10..20,d=0` or `grundy=1..3`.
     pub conditions: Vec<String>,
-    /// By default CSV, or Parquet for a file whose name says so.
+    /// The format: by default CSV, or Parquet for a file whose name says so.
     pub format: Option<Format>,
     /// Whether to replace a file that exists.
     pub overwrite: bool,
@@ -42,10 +43,10 @@ pub fn each_value(
     options: &Options,
     take: impl FnMut(&[u64]) -> Result<()> + Send,
 ) -> Result<()> {
-    Job::new(source, what, options)?.run(take)
+    ValueLines::new(source, what, options)?.run(take)
 }
 
-/// Writes the same as CSV or Parquet.
+/// Writes the lines of [`each_value`] as CSV or Parquet.
 ///
 /// # Errors
 /// As for [`each_value`], and if a write fails.
@@ -55,7 +56,7 @@ pub fn values(
     options: &Options,
     mut out: impl Write + Send,
 ) -> Result<()> {
-    Job::new(source, what, options)?.write(what.format.unwrap_or(Format::Csv), &mut out)
+    ValueLines::new(source, what, options)?.write(what.format.unwrap_or(Format::Csv), &mut out)
 }
 
 /// As [`values`], to a file that appears only when it is whole; see [`Output::create`].
@@ -71,24 +72,25 @@ pub fn values_file(
     let path = path.as_ref();
     source.expect_other_file(path)?;
     let format = what.format.unwrap_or(Format::of_name(path));
-    let job = Job::new(source, what, options)?;
+    let lines = ValueLines::new(source, what, options)?;
     let mut out = Output::create(path, what.overwrite)?;
-    if out.is_plain_file() && job.filter.is_everything() {
+    if out.is_plain_file() && lines.filter.is_everything() {
         let more = what.columns().len() as f64 * if format == Format::Parquet { 0.0 } else { 4.0 };
         let size = |board: &Board, _| (format.width(board) + more) * tuples(board.bounds());
         options.disk(path, 0).check(&source.board, &size)?;
     }
-    job.write(format, &mut out)?;
+    lines.write(format, &mut out)?;
     out.finish()
 }
 
-/// Refuses what [`each_value`] would, and solves nothing.
+/// Refuses what [`each_value`] would. It solves at most some smaller boards, to forecast the time.
 pub(super) fn check(source: &Source, what: &Values, options: &Options) -> Result<()> {
-    Job::new(source, what, options).map(drop)
+    ValueLines::new(source, what, options).map(drop)
 }
 
-struct Job<'a> {
-    source: &'a Source,
+/// The lines of a request for values, once they are known to fit in memory.
+struct ValueLines<'a> {
+    source: Source,
     what: &'a Values,
     options: &'a Options,
     filter: Filter,
@@ -98,8 +100,9 @@ struct Job<'a> {
     remoteness: Option<Valuer>,
 }
 
-impl<'a> Job<'a> {
-    fn new(source: &'a Source, what: &'a Values, options: &'a Options) -> Result<Self> {
+impl<'a> ValueLines<'a> {
+    fn new(source: &Source, what: &'a Values, options: &'a Options) -> Result<Self> {
+        let source = source.for_short_run(options)?;
         let game = source.game();
         let filter = Filter::parse_with(&what.conditions, source.board.rows(), what.columns())?;
         let part = filter.narrow(&source.board);
@@ -169,6 +172,7 @@ pub struct RectangleValue {
 /// # Errors
 /// If the game is not Chomp, or the job would not fit.
 pub fn rectangle_values(source: &Source, options: &Options) -> Result<Vec<RectangleValue>> {
+    let source = &source.for_short_run(options)?;
     source.expect_chomp("rectangles")?;
     let turned = options.solver(source.game(), source.board.clone())?.transposed();
     let board = turned.as_ref().map_or(&source.board, |solver| solver.board());
@@ -213,13 +217,20 @@ impl Valuation {
     /// Solves the board. Play is misere if the game or the options say so.
     ///
     /// # Errors
-    /// If the job would not fit; or if a move is unsorted, lengthens a row or removes nothing.
+    /// If the options name a game or one of Chomp's engines; if the job would not fit; or if a move
+    /// is unsorted, lengthens a row or removes nothing.
     pub fn new(
         game: &impl Game,
         board: &Board,
         measure: Measure,
         options: &Options,
     ) -> Result<Self> {
+        options.expect_short_run()?;
+        if options.game.is_some() || options.engine.is_some_and(|x| x != Engine::Retrograde) {
+            invalid!(
+                "a game of your own is solved move by move, and takes no other game or engine"
+            );
+        }
         options.memory().check(board, &|board, _| ByMoves::memory(board))?;
         let is_misere = game.is_misere() || options.misere;
         let values = ByMoves::solve(game, is_misere, board, measure, options.watch.begin())?;

@@ -1,9 +1,10 @@
 //! What a figure shows, apart from how it is drawn.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 pub(crate) struct Figure {
-    /// Of its files.
+    /// The name of its files, without their endings.
     pub name: &'static str,
     pub title: &'static str,
     pub panels: Vec<Panel>,
@@ -98,19 +99,40 @@ impl Raster {
     }
 
     /// The column, row and value of each cell that has one, row by row.
-    pub(super) fn cells(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+    pub(super) fn cells(&self) -> impl Iterator<Item = ([usize; 2], f64)> {
         self.sums.iter().enumerate().filter(|(_, cell)| cell.1 > 0).map(|(index, &(sum, count))| {
             let points =
                 if self.is_density { (self.side * self.side) as f64 } else { count.into() };
-            (index % self.columns, index / self.columns, sum / points)
+            ([index % self.columns, index / self.columns], sum / points)
         })
     }
 }
 
 impl Figure {
+    pub(super) fn rasters(&self) -> impl Iterator<Item = &Raster> {
+        self.panels.iter().filter_map(|panel| panel.raster.as_ref())
+    }
+
+    /// What a panel's axes span. Rasters share theirs across the figure, so that they can be compared.
+    pub(super) fn ranges(&self, panel: &Panel) -> [Range<f64>; 2] {
+        if panel.raster.is_some() {
+            return [0, 1].map(|axis| {
+                let end = |raster: &Raster| {
+                    raster.cells().map(|(place, _)| (place[axis] + 1) * raster.side).max()
+                };
+                0.0..self.rasters().filter_map(end).max().unwrap_or(1) as f64
+            });
+        }
+        let points = || panel.series.iter().flat_map(|series| &series.points);
+        let low = points().map(|point| point.1).reduce(f64::min).unwrap_or(0.0);
+        let high = points().map(|point| point.1).reduce(f64::max).unwrap_or(1.0);
+        let margin = (0.05 * (high - low)).max(1e-3);
+        [0.0..points().fold(1.0, |right, point| point.0.max(right)), low - margin..high + margin]
+    }
+
     /// The numbers behind the figure. A raster's x and y are the least in each cell.
     pub(super) fn csv(&self) -> String {
-        let has_raster = self.panels.iter().any(|panel| panel.raster.is_some());
+        let has_raster = self.rasters().next().is_some();
         let mut csv =
             String::from(if has_raster { "panel,x,y,value\n" } else { "panel,series,x,y\n" });
         for panel in &self.panels {
@@ -120,7 +142,7 @@ impl Figure {
                     .for_each(|(x, y)| _ = writeln!(csv, "\"{}\",\"{label}\",{x},{y}", panel.y));
             }
             if let Some(raster @ Raster { side, .. }) = &panel.raster {
-                raster.cells().for_each(|(x, y, value)| {
+                raster.cells().for_each(|([x, y], value)| {
                     _ = writeln!(csv, "{},{},{},{value:.3}", panel.title, x * side, y * side)
                 });
             }

@@ -1,6 +1,6 @@
 //! The report as one page that needs no other file.
 
-use super::{Report, Section, Topic, svg};
+use super::{Report, Section, Topic, chart};
 use crate::model::grouped;
 
 const STYLE: &str = include_str!("style.css");
@@ -77,9 +77,9 @@ fn evidence(topic: &Topic, section: &Section) -> String {
         format!(
             "<figure><div class=wide>{}</div><div class=narrow><p>{}</p>{}</div>\
              <figcaption>{3}.svg, {3}.csv</figcaption></figure>\n",
-            svg::draw(figure, false),
+            chart::svg(figure, false),
             escape(figure.title),
-            svg::draw(figure, true),
+            chart::svg(figure, true),
             figure.name
         )
     };

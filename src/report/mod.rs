@@ -1,10 +1,11 @@
 //! An analysis as files: `results.json`, each figure as SVG and CSV, and `report.html`. And plots.
 
+mod canvas;
+mod chart;
 mod colour;
 mod figure;
 mod html;
 mod plot;
-mod svg;
 
 pub(crate) use figure::{Figure, Panel, Raster};
 pub use plot::Picture;
@@ -17,18 +18,19 @@ pub(crate) struct Report {
     pub game: String,
     pub board: Board,
     pub positions: u64,
-    /// That of the board's table, and the command that makes this report again.
+    /// The digest of the board's table.
     pub digest: String,
+    /// The command that makes this report again.
     pub command: String,
-    /// About the source. These may hold users' text.
+    /// Notes about the source, which may hold users' text.
     pub notes: Vec<String>,
     /// A section for each topic, or why it is left out.
     pub sections: Vec<(Topic, Result<Section, String>)>,
 }
 
-/// What does not depend on the data.
+/// The parts of a section that do not depend on the data.
 pub(crate) struct Topic {
-    /// In `results.json`.
+    /// The topic's key in `results.json`.
     pub key: &'static str,
     pub title: &'static str,
     pub claim: &'static str,
@@ -100,7 +102,7 @@ impl Report {
             .flat_map(|section| &section.figures);
         let files = figures.flat_map(|figure| {
             [
-                (format!("{}.svg", figure.name), svg::draw(figure, false)),
+                (format!("{}.svg", figure.name), chart::svg(figure, false)),
                 (format!("{}.csv", figure.name), figure.csv()),
             ]
         });

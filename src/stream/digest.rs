@@ -39,6 +39,12 @@ impl Digest {
         Self(hasher.finalize().into())
     }
 
+    /// Reads the digits that a digest displays as.
+    pub(crate) fn parse(digits: &str) -> Option<Self> {
+        let byte = |index: usize| u8::from_str_radix(digits.get(2 * index..)?.get(..2)?, 16).ok();
+        (0..32).map(byte).collect::<Option<Vec<_>>>()?.try_into().ok().map(Self)
+    }
+
     /// The digest of a table after one more layer.
     pub(crate) fn then(self, layer: Self) -> Self {
         Self(Sha256::new_with_prefix(self.0).chain_update(layer.0).finalize().into())

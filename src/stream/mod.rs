@@ -7,12 +7,12 @@ mod cluster;
 mod digest;
 #[cfg(feature = "mpi")]
 mod mpi;
+mod ordered;
 mod planes;
 mod pull;
 mod solved;
 mod tasks;
 mod watch;
-mod window;
 mod words;
 mod workers;
 
@@ -20,17 +20,16 @@ use std::borrow::Cow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use cluster::Cluster;
-#[cfg(feature = "long-runs")]
 pub(crate) use cluster::Map;
 pub(crate) use cluster::{Message, Topic};
 pub use digest::Digest;
+use ordered::Ordered;
 pub(crate) use planes::{BLOCK, Planes};
 pub use pull::{OwnedLayer, Pull};
 pub(crate) use solved::Solved;
 pub(crate) use tasks::{in_order, in_parallel, map_in_parallel};
 pub(crate) use watch::{Monitor, Relay};
 pub use watch::{Progress, Watch, Watched};
-use window::Window;
 pub(crate) use words::{Packet, Words};
 pub(crate) use workers::{on_threads, stream_independent, try_on_threads};
 
@@ -77,9 +76,12 @@ pub trait Layers: Stream {
         map: impl Fn(Layer<'_>) -> Result<T> + Sync,
         merge: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
-        let window = Window::new(self.first_layer(), map, merge);
-        let streamed = self.stream(&window);
-        window.cause_of_closing().map_or(streamed, Err)
+        let results = Ordered::new(self.first_layer(), merge);
+        let deliver = |layer: Layer<'_>, window| {
+            results.wait_for_turn(layer.a, window)?;
+            results.put(layer.a, map(layer)?)
+        };
+        results.outcome(self.stream(&Relay::new(&results, deliver)))
     }
 
     /// The number of P-positions, found by going through them all.
@@ -164,13 +166,16 @@ impl<F: Fn(&dyn Sink) -> Result<()> + Sync> Stream for FromFn<F> {
     }
 }
 
-/// Where a [`Stream`] delivers.
-pub trait Sink: Monitor {
-    /// Takes a layer, first waiting until fewer than `window` earlier ones are unmerged.
-    fn deliver(&self, layer: Layer<'_>, window: u64) -> Result<()>;
-
+/// A run of several workers, any of which can end it.
+pub trait Run: Monitor {
     /// Ends the run: every delivery, waiting or yet to come, fails with [`Error::Stopped`].
     fn close(&self, cause: Error);
+}
+
+/// Where a [`Stream`] delivers.
+pub trait Sink: Run {
+    /// Takes a layer, first waiting until fewer than `window` earlier ones are unmerged.
+    fn deliver(&self, layer: Layer<'_>, window: u64) -> Result<()>;
 }
 
 /// Takes a consumer's own [`Error::Stopped`] as success.

@@ -72,7 +72,7 @@ struct Post<'a> {
     world: &'a SimpleCommunicator,
     cluster: &'a Cluster,
     farewells: usize,
-    /// The first that another rank has reported.
+    /// The first failure that another rank has reported.
     failure: Option<Error>,
     /// The packets last sent. The next to arrive are much the same sizes, and take their memory.
     spares: Vec<Packet>,

@@ -15,7 +15,7 @@ pub struct OwnedLayer {
 }
 
 impl OwnedLayer {
-    /// Its a, packing and positions.
+    /// The layer's a, packing and positions.
     pub fn as_layer(&self) -> Layer<'_> {
         Layer { a: self.a, packing: self.packing, positions: &self.positions }
     }
@@ -26,7 +26,7 @@ impl OwnedLayer {
 pub struct Pull {
     layers: Option<Receiver<OwnedLayer>>,
     watch: Watch,
-    /// Taken once it has ended.
+    /// The thread that makes the layers, until it has ended.
     producer: Option<Result<JoinHandle<Result<()>>>>,
 }
 

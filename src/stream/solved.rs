@@ -5,7 +5,7 @@ use crate::stream::{Layer, Layers, Stream};
 
 pub(crate) struct Solved {
     packing: Packing,
-    /// By a.
+    /// The positions of each layer.
     layers: Vec<Vec<Position>>,
 }
 

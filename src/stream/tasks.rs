@@ -5,10 +5,9 @@
 
 use std::sync::Mutex;
 
-use ahash::AHashMap;
 use rayon::prelude::*;
 
-use super::lock;
+use super::{Ordered, lock};
 use crate::model::Result;
 
 /// Does each task. An error ends the loop, and is returned.
@@ -24,23 +23,17 @@ pub(crate) fn in_parallel<T>(
     })
 }
 
-/// The same, and gives `merge` the results in the order of their tasks.
+/// Does each task, and gives `merge` the results in the order of their tasks.
 pub(crate) fn in_order<T, U: Send>(
     tasks: impl Iterator<Item = T> + Send,
     work: impl Fn(T) -> Result<U> + Sync,
-    merge: impl FnMut(U) + Send,
+    mut merge: impl FnMut(U) + Send,
 ) -> Result<()> {
-    let merging = Mutex::new((0, AHashMap::new(), merge));
-    in_parallel(tasks.enumerate(), |(index, task)| {
-        let result = work(task)?;
-        let (next, early, merge) = &mut *lock(&merging);
-        early.insert(index, result);
-        while let Some(due) = early.remove(next) {
-            merge(due);
-            *next += 1;
-        }
+    let results = Ordered::new(0, |result| {
+        merge(result);
         Ok(())
-    })
+    });
+    in_parallel(tasks.enumerate(), |(index, task)| results.put(index as u64, work(task)?))
 }
 
 /// Maps some items, a `piece` of them in each task.

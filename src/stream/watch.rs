@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::{Layer, Sink, Stream, lock};
+use super::{Layer, Run, Sink, Stream, lock};
 use crate::model::{Error, Result};
 
 /// What long work reports to.
@@ -58,7 +58,6 @@ impl Watch {
         self.0.is_suspended.store(true, Relaxed);
     }
 
-    #[cfg(feature = "long-runs")]
     pub(crate) fn is_suspended(&self) -> bool {
         self.0.is_suspended.load(Relaxed)
     }
@@ -135,42 +134,49 @@ impl<S: Stream> Stream for Watched<S> {
 
     fn stream(&self, sink: &dyn Sink) -> Result<()> {
         let relay = Relay::new(sink, |layer, window| sink.deliver(layer, window));
-        self.source.stream(&Relay { watch: Some(self.watch.begin()), ..relay })
+        self.source.stream(&relay.reporting_to(self.watch.begin()))
     }
 }
 
-/// A sink in front of another. Its layers go to a function, which passes them on.
+/// A sink that gives its layers to a function, and leaves all else to the run behind it.
 pub(crate) struct Relay<'a, F> {
-    sink: &'a dyn Sink,
+    run: &'a dyn Run,
     deliver: F,
-    watch: Option<&'a Watch>,
+    monitor: Option<&'a dyn Monitor>,
 }
 
 impl<'a, F: Fn(Layer<'_>, u64) -> Result<()> + Sync> Relay<'a, F> {
-    pub fn new(sink: &'a dyn Sink, deliver: F) -> Self {
-        Self { sink, deliver, watch: None }
+    pub fn new(run: &'a dyn Run, deliver: F) -> Self {
+        Self { run, deliver, monitor: None }
+    }
+
+    /// Also tells `monitor` of the progress, and lets it stop the run.
+    pub fn reporting_to(self, monitor: &'a dyn Monitor) -> Self {
+        Self { monitor: Some(monitor), ..self }
     }
 }
 
 impl<F: Sync> Monitor for Relay<'_, F> {
     fn check(&self) -> Result<()> {
-        self.watch.map_or(Ok(()), Watch::check)?;
-        self.sink.check()
+        self.monitor.map_or(Ok(()), Monitor::check)?;
+        self.run.check()
     }
 
     fn advance(&self, done: f64, positions: u64) {
-        self.watch.inspect(|watch| watch.advance(done, positions));
-        self.sink.advance(done, positions);
+        self.monitor.inspect(|monitor| monitor.advance(done, positions));
+        self.run.advance(done, positions);
+    }
+}
+
+impl<F: Sync> Run for Relay<'_, F> {
+    fn close(&self, cause: Error) {
+        self.run.close(cause);
     }
 }
 
 impl<F: Fn(Layer<'_>, u64) -> Result<()> + Sync> Sink for Relay<'_, F> {
     fn deliver(&self, layer: Layer<'_>, window: u64) -> Result<()> {
-        self.watch.map_or(Ok(()), Watch::check)?;
+        self.monitor.map_or(Ok(()), Monitor::check)?;
         (self.deliver)(layer, window)
-    }
-
-    fn close(&self, cause: Error) {
-        self.sink.close(cause);
     }
 }

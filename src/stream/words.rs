@@ -19,8 +19,7 @@ impl Words {
         self.0.iter().fold(0, |any, word| any | word)
     }
 
-    /// Some bytes, and then zeros.
-    #[cfg(feature = "long-runs")]
+    /// A packet that holds some bytes, and then zeros.
     pub fn packet(bytes: &[u8]) -> Packet {
         let mut packet = vec![Self::CLOSED; bytes.len().div_ceil(size_of::<Self>())];
         bytemuck::cast_slice_mut(&mut packet)[..bytes.len()].copy_from_slice(bytes);

@@ -1,7 +1,9 @@
 //! The threads that make layers.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
+use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread::Builder;
 
 use super::{Layer, Sink};
 use crate::model::{Error, Packing, Position, Result};
@@ -15,15 +17,25 @@ type Work<'a> = dyn Fn() -> Result<()> + Sync + 'a;
 /// hold the threads that another needs. As a pool of their own, they also serve any rayon calls
 /// that a consumer makes.
 pub(crate) fn try_on_threads(threads: usize, work: &Work<'_>) -> Result<()> {
-    let results = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.max(1))
-        .build_scoped(rayon::ThreadBuilder::run, |pool| pool.broadcast(|_| work()))
-        .map_err(|error| Error::NoThreads { threads, cause: error.to_string() })?;
+    let no_threads = |cause: String| Error::NoThreads { threads, cause };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1));
+    // A thread of the caller's pool would take up its other tasks while it waited for this pool, and
+    // under a `par_iter` each of those would start one more. So a plain thread does the waiting.
+    let broadcast = |pool: &rayon::ThreadPool| {
+        std::thread::scope(|scope| {
+            let waiter = Builder::new().spawn_scoped(scope, || pool.broadcast(|_| work()));
+            waiter.map(|waiter| waiter.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
+    };
+    let results = pool
+        .build_scoped(rayon::ThreadBuilder::run, broadcast)
+        .map_err(|error| no_threads(error.to_string()))?
+        .map_err(|error| no_threads(error.to_string()))?;
     let errors = results.into_iter().filter_map(Result::err);
     errors.min_by_key(|error| matches!(error, Error::Stopped)).map_or(Ok(()), Err)
 }
 
-/// The same for workers that deliver to a sink. An error or a panic closes it, and so wakes the rest.
+/// Runs workers that deliver to a sink. An error or a panic closes the sink, and so wakes the rest.
 pub(crate) fn on_threads(threads: usize, sink: &dyn Sink, work: &Work<'_>) -> Result<()> {
     struct CloseOnPanic<'a>(&'a dyn Sink);
     impl Drop for CloseOnPanic<'_> {
@@ -45,18 +57,18 @@ pub(crate) fn on_threads(threads: usize, sink: &dyn Sink, work: &Work<'_>) -> Re
 pub(crate) fn stream_independent<F: FnMut(u64, &mut Vec<Position>) -> Result<()>>(
     sink: &dyn Sink,
     packing: Packing,
-    layers: RangeInclusive<u64>,
+    layers: Range<u64>,
     most_threads: usize,
     filler: impl Fn() -> F + Sync,
 ) -> Result<()> {
-    let next = AtomicU64::new(*layers.start());
+    let next = AtomicU64::new(layers.start);
     let threads = rayon::current_num_threads().min(most_threads);
     on_threads(threads, sink, &|| {
         let mut fill = filler();
         let mut positions = Vec::new();
         loop {
             let a = next.fetch_add(1, Ordering::Relaxed);
-            if a > *layers.end() {
+            if a >= layers.end {
                 return Ok(());
             }
             positions.clear();

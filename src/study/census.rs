@@ -1,37 +1,110 @@
-//! A line of CSV about each layer.
+//! A few figures about each layer.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::histogram::Histogram;
 use super::openings::{of_layer, widest};
-use crate::model::{Board, Ruleset, row_name};
+use super::record::Record;
+use crate::model::{Bite, Board, Ruleset, row_name};
 use crate::stream::{Digest, Layer};
 
-pub(crate) fn header(game: &Ruleset, board: &Board) -> String {
-    let mut columns =
-        vec!["a".into(), "count".into(), format!("max_{}", row_name(board.rows() - 1))];
-    columns.extend((1..board.rows()).map(|row| format!("median_{}", row_name(row))));
-    if game.is_chomp() {
-        columns.push("opening_row,opening_column".into());
-    }
-    columns.join(",") + ",digest"
+/// The census of one layer. It displays as a line of CSV.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Census {
+    /// The length of the first row.
+    pub a: u64,
+    /// The number of P-positions.
+    pub count: u64,
+    /// The greatest length of the last row, if the layer has a position.
+    pub max_last_row: Option<u64>,
+    /// The median length of each row after the first, if the layer has a position.
+    pub medians: Vec<Option<f64>>,
+    /// In Chomp, the winning first moves of the rectangle with a columns, if the board holds it.
+    pub openings: Option<Vec<Bite>>,
+    /// The layer's digest.
+    pub digest: Digest,
 }
 
-/// A field is empty where there is nothing to say. Several openings are separated by spaces.
-pub(crate) fn line(game: &Ruleset, board: &Board, layer: Layer<'_>) -> String {
-    fn or_empty(value: Option<impl ToString>) -> String {
-        value.map(|value| value.to_string()).unwrap_or_default()
+impl Census {
+    pub(crate) fn of(game: &Ruleset, board: &Board, layer: Layer<'_>) -> Self {
+        let rows: Vec<_> = (1..board.rows()).map(|row| Histogram::of_row(layer, row)).collect();
+        let openings = || if layer.a <= widest(board) { of_layer(game, layer) } else { Vec::new() };
+        Self {
+            a: layer.a,
+            count: layer.positions.len() as u64,
+            max_last_row: rows
+                .last()
+                .map_or(layer.positions.first().map(|_| layer.a), Histogram::max),
+            medians: rows.iter().map(|lengths| lengths.quantile(0.5)).collect(),
+            openings: game.is_chomp().then(openings),
+            digest: Digest::of_layer(layer),
+        }
     }
-    let histograms: Vec<_> = (1..board.rows()).map(|row| Histogram::of_row(layer, row)).collect();
-    let longest =
-        histograms.last().map_or(layer.positions.first().map(|_| layer.a), Histogram::max);
-    let mut fields =
-        vec![layer.a.to_string(), layer.positions.len().to_string(), or_empty(longest)];
-    fields.extend(histograms.iter().map(|lengths| or_empty(lengths.quantile(0.5))));
-    if game.is_chomp() {
-        let bites = if layer.a <= widest(board) { of_layer(game, layer) } else { Vec::new() };
-        let (rows, columns): (Vec<_>, Vec<_>) =
-            bites.iter().map(|bite| (bite.row.to_string(), bite.column.to_string())).unzip();
-        fields.extend([rows.join(" "), columns.join(" ")]);
+
+    fn record(&self) -> Record {
+        let mut fields = vec![("a".into(), json!(self.a)), ("count".into(), json!(self.count))];
+        fields.push((format!("max_{}", row_name(self.medians.len())), json!(self.max_last_row)));
+        for (row, median) in (1..).zip(&self.medians) {
+            fields.push((format!("median_{}", row_name(row)), json!(median)));
+        }
+        if let Some(bites) = &self.openings {
+            fields.push(("opening_row".into(), bites.iter().map(|bite| bite.row).collect()));
+            fields.push(("opening_column".into(), bites.iter().map(|bite| bite.column).collect()));
+        }
+        fields.push(("digest".into(), json!(self.digest.to_string())));
+        Record(fields)
     }
-    fields.push(Digest::of_layer(layer).to_string());
-    fields.join(",")
+
+    pub(crate) fn header(&self) -> String {
+        self.record().header()
+    }
+
+    /// As one JSON object, with a key for each column of the CSV.
+    pub fn to_json(&self) -> String {
+        self.record().json()
+    }
+
+    /// Reads back the line of CSV of a layer of Chomp.
+    fn parse(line: &str) -> Option<Self> {
+        let cells: Vec<_> = line.split(',').collect();
+        let [a, count, last, medians @ .., rows, columns, digest] = &cells[..] else { return None };
+        let bite = |(row, column): (&str, &str)| {
+            Some(Bite { row: row.parse().ok()?, column: column.parse().ok()? })
+        };
+        let bites = rows.split_whitespace().zip(columns.split_whitespace()).map(bite);
+        Some(Self {
+            a: a.parse().ok()?,
+            count: count.parse().ok()?,
+            max_last_row: last.parse().ok(),
+            medians: medians.iter().map(|median| median.parse().ok()).collect(),
+            openings: Some(bites.collect::<Option<_>>()?),
+            digest: Digest::parse(digest)?,
+        })
+    }
+}
+
+impl fmt::Display for Census {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.record().csv())
+    }
+}
+
+/// A census as a checkpoint keeps it, which is as its line of CSV.
+pub(crate) struct Line(pub Census);
+
+impl Serialize for Line {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Line {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let census = Census::parse(&String::deserialize(deserializer)?);
+        census.map(Self).ok_or_else(|| serde::de::Error::custom("not a line of a census"))
+    }
 }

@@ -9,7 +9,7 @@ use crate::stream::Layer;
 /// The lengths that each row of some positions can have. A row with just one is *fixed*.
 pub(crate) struct Selection {
     pub ranges: Vec<RangeInclusive<u64>>,
-    /// The others, of which there are two or three.
+    /// The rows that are not fixed, of which there are two or three.
     pub free: Vec<usize>,
 }
 
@@ -17,7 +17,7 @@ pub(crate) struct Selection {
 type Point = [u32; 3];
 
 impl Selection {
-    /// Those that a bite in a fixed row takes into this layer, with repeats.
+    /// The selected positions that a bite in a fixed row takes into this layer, with repeats.
     pub fn winners(&self, layer: Layer<'_>) -> Vec<Point> {
         let mut found = Vec::new();
         let [mut room, mut from] = [NO_ROWS; 2];
@@ -76,7 +76,7 @@ impl Selection {
 /// A bit for each position of a selection.
 pub(crate) struct Winners<'a> {
     selection: &'a Selection,
-    /// By the first free row; then by the second, and within that by the third.
+    /// A sheet of bits for each length of the first free row, by the second and then the third.
     sheets: Vec<Vec<u64>>,
 }
 

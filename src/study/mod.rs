@@ -10,4 +10,5 @@ pub(crate) mod openings;
 #[cfg(feature = "report")]
 pub(crate) mod paper;
 pub(crate) mod periods;
+mod record;
 pub(crate) mod wins;

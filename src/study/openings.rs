@@ -30,7 +30,7 @@ pub(crate) fn openings(
     bites
 }
 
-/// The same for the rectangle that is as wide as a layer, and has all its rows.
+/// The winning first moves of the rectangle that is as wide as a layer, and has all its rows.
 pub(crate) fn of_layer(game: &Ruleset, layer: Layer<'_>) -> Vec<Bite> {
     openings(game, layer.packing.rows(), layer.a, |to| layer.contains(to))
 }

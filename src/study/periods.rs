@@ -4,12 +4,14 @@
 //! exactly when one has a = b, for a bite in row 1 then reaches it from every larger b. Until
 //! then each b has exactly one a.
 
-use std::io::Write;
+use std::fmt;
 
 use ahash::AHashMap;
+use serde_json::json;
 
+use super::record::Record;
 use crate::engine::Estimate;
-use crate::model::{Board, Commas, Error, Position, Result, row_names, tuples};
+use crate::model::{Board, Position, Result, row_name, tuples};
 use crate::stream::{Layers, Monitor, Stream};
 
 /// A period is reported when the terms that keep to it are at least this many, make at least
@@ -18,24 +20,77 @@ const LEAST_TERMS: usize = 32;
 const LEAST_REPEATS: usize = 4;
 const LEAST_SHARE: f64 = 0.25;
 
-/// In place of a - b, where a is past the board.
+/// Stands in for a - b where a is past the board.
 const HIDDEN: u32 = u32::MAX;
 
-#[derive(Debug, PartialEq)]
-enum Behaviour<'a> {
-    /// Proved, by this P-position.
+/// The P-positions of Chomp that share their rows after the second. It displays as a line of CSV.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Family {
+    /// The lengths of those rows.
+    pub lower_rows: Vec<u64>,
+    /// How a - b behaves as b grows.
+    pub behaviour: Behaviour,
+}
+
+/// How a - b behaves in a [`Family`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Behaviour {
+    /// The P-positions run out, which is proved.
+    #[non_exhaustive]
     Finite {
+        /// A P-position with a = b, which a bite in row 1 reaches from every later position.
         witness: Vec<u64>,
     },
-    /// Observed from `start_b` to `last_b`.
+    /// A pattern is observed to repeat.
+    #[non_exhaustive]
     Periodic {
+        /// The least b from which it does.
         start_b: u64,
+        /// The greatest b that was checked.
         last_b: u64,
-        pattern: &'a [u32],
+        /// The values of a - b in one least period.
+        pattern: Vec<u32>,
     },
+    /// The board shows neither.
+    #[non_exhaustive]
     Unsettled {
+        /// The greatest b that was checked, if any was.
         last_b: Option<u64>,
     },
+}
+
+impl Family {
+    fn record(&self) -> Record {
+        let none = [0; 0];
+        let values = match &self.behaviour {
+            Behaviour::Finite { witness } => json!(["finite", null, null, null, none, witness]),
+            Behaviour::Periodic { start_b, last_b, pattern } => {
+                json!(["periodic", pattern.len(), start_b, last_b, pattern, none])
+            }
+            Behaviour::Unsettled { last_b } => json!(["unsettled", null, null, last_b, none, none]),
+        };
+        let names = ["status", "period", "start_b", "checked_to_b", "pattern", "witness"];
+        let fields = names.iter().enumerate().map(|(i, &name)| (name.into(), values[i].clone()));
+        let rows = (2..).zip(&self.lower_rows).map(|(row, length)| (row_name(row), json!(length)));
+        Record(rows.chain(fields).collect())
+    }
+
+    pub(crate) fn header(&self) -> String {
+        self.record().header()
+    }
+
+    /// As one JSON object, with a key for each column of the CSV.
+    pub fn to_json(&self) -> String {
+        self.record().json()
+    }
+}
+
+impl fmt::Display for Family {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.record().csv())
+    }
 }
 
 pub(crate) struct Differences {
@@ -88,36 +143,14 @@ impl Differences {
         Ok(this)
     }
 
-    /// Writes a line of CSV for each choice of lower rows.
-    pub fn write(&self, out: &mut dyn Write, monitor: &dyn Monitor) -> Result<()> {
-        fn spaced(numbers: &[impl ToString]) -> String {
-            numbers.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
-        }
-        let comma = if self.board.rows() > 2 { "," } else { "" };
-        let names = row_names(2..self.board.rows());
-        writeln!(out, "{names}{comma}status,period,start_b,checked_to_b,pattern,witness")
-            .map_err(Error::writing)?;
+    /// Gives `take` each family in order, until it fails.
+    pub fn each(
+        &self,
+        monitor: &dyn Monitor,
+        take: &mut dyn FnMut(Family) -> Result<()>,
+    ) -> Result<()> {
         let all = tuples(&self.board.bounds()[2..]);
-        let mut written = 0.0;
-        self.each(|lower, behaviour| {
-            let fields = match behaviour {
-                Behaviour::Finite { witness } => format!("finite,,,,,{}", spaced(&witness)),
-                Behaviour::Periodic { start_b, last_b, pattern } => {
-                    format!("periodic,{},{start_b},{last_b},{},", pattern.len(), spaced(pattern))
-                }
-                Behaviour::Unsettled { last_b } => {
-                    format!("unsettled,,,{},,", spaced(last_b.as_slice()))
-                }
-            };
-            written += 1.0;
-            monitor.advance(written / all, 1);
-            monitor.check()?;
-            writeln!(out, "{}{comma}{fields}", Commas(lower)).map_err(Error::writing)
-        })
-    }
-
-    /// Visits each choice of lower rows in order, until `visit` fails.
-    fn each(&self, mut visit: impl FnMut(&[u64], Behaviour<'_>) -> Result<()>) -> Result<()> {
+        let mut taken = 0.0;
         let packing = self.board.packing();
         let key = |lower: &[u64]| {
             let c = lower.first().copied().unwrap_or(0);
@@ -140,13 +173,16 @@ impl Differences {
                 }
                 None => observe(c, self.series.get(&key(lower)).map_or(&[], Vec::as_slice)),
             };
-            visit(lower, behaviour)
+            taken += 1.0;
+            monitor.advance(taken / all, 1);
+            monitor.check()?;
+            take(Family { lower_rows: lower.into(), behaviour })
         })
     }
 }
 
-/// `series` is a - b from b = `first_b` on.
-fn observe(first_b: u64, series: &[u32]) -> Behaviour<'_> {
+/// Looks for a period in `series`, which is a - b from b = `first_b` on.
+fn observe(first_b: u64, series: &[u32]) -> Behaviour {
     // Near the bound on a, a large difference is hidden while a later, smaller one is not.
     let known = &series[..series.iter().position(|&term| term == HIDDEN).unwrap_or(series.len())];
     let last_b = (first_b + known.len() as u64).checked_sub(1).filter(|_| !known.is_empty());
@@ -158,7 +194,7 @@ fn observe(first_b: u64, series: &[u32]) -> Behaviour<'_> {
             Behaviour::Periodic {
                 start_b: first_b + start as u64,
                 last_b,
-                pattern: &known[start..][..period],
+                pattern: known[start..][..period].into(),
             }
         }
         _ => Behaviour::Unsettled { last_b },
@@ -195,7 +231,7 @@ mod tests {
         let series = [vec![9, 9], [5, 7].repeat(20), vec![5, HIDDEN, 5]].concat();
         assert_eq!(
             observe(10, &series),
-            Behaviour::Periodic { start_b: 12, last_b: 52, pattern: &[5, 7] }
+            Behaviour::Periodic { start_b: 12, last_b: 52, pattern: vec![5, 7] }
         );
         assert_eq!(observe(10, &[HIDDEN, 1]), Behaviour::Unsettled { last_b: None });
     }

@@ -14,7 +14,7 @@ use crate::model::{Error, Result, invalid};
 pub(crate) struct Folder {
     path: PathBuf,
     overwrite: bool,
-    /// Its lock keeps a second run out.
+    /// The claim's file, whose lock keeps a second run out.
     claim: Staged,
     /// The names that an interrupted run had claimed.
     claimed: Vec<String>,

@@ -47,6 +47,11 @@ impl Room {
         self.free
     }
 
+    /// A job's need, with what its threads take before doing any work.
+    pub fn with_threads(self, need: f64, threads: usize) -> f64 {
+        need + self.for_each_thread * threads as f64
+    }
+
     pub fn holds(self, need: f64) -> bool {
         need <= self.free
     }
@@ -55,9 +60,7 @@ impl Room {
     /// `need` is given a board and a number of threads.
     pub fn check(self, board: &Board, need: &dyn Fn(&Board, usize) -> f64) -> Result<()> {
         let threads = rayon::current_num_threads();
-        let need = |board: &Board, threads: usize| {
-            need(board, threads) + self.for_each_thread * threads as f64
-        };
+        let need = |board: &Board, threads| self.with_threads(need(board, threads), threads);
         if self.free.is_infinite() || self.holds(need(board, threads)) {
             return Ok(());
         }

@@ -2,15 +2,15 @@
 
 #[cfg(feature = "report")]
 mod folder;
+mod hazard;
 mod limits;
 mod output;
 mod staged;
 
 #[cfg(feature = "report")]
 pub(crate) use folder::Folder;
+pub(crate) use hazard::Hazard;
 pub(crate) use limits::{Room, peak_memory};
 pub use output::Output;
 pub(crate) use output::{content_extension, is_standard_stream};
-pub(crate) use staged::{Staged, beside};
-#[cfg(feature = "long-runs")]
-pub(crate) use staged::{sync, sync_folder};
+pub(crate) use staged::{Staged, beside, sync, sync_folder};

@@ -19,7 +19,7 @@ pub(crate) struct Staged {
     file: File,
     /// Whether the file is worth keeping if the run fails.
     keep: bool,
-    /// Whether it may take the place of a file that has its name by then.
+    /// Whether the file may take the place of a file that has its name by then.
     pub replaces: bool,
 }
 
@@ -160,7 +160,6 @@ pub(crate) fn sync(file: &File) -> io::Result<()> {
 }
 
 /// Returns once the names in a folder are on the disk. Only Unix has a call for that.
-#[cfg(feature = "long-runs")]
 pub(crate) fn sync_folder(path: &Path) -> io::Result<()> {
     if cfg!(unix) { sync(&File::open(path)?) } else { Ok(()) }
 }

@@ -20,23 +20,24 @@ const MAGIC: [u8; 8] = *b"CHOMPCKP";
 const VERSION: u32 = 1;
 const MANIFEST: &str = "manifest";
 
-/// The folder.
+/// The folder of a checkpoint.
 pub(crate) struct Checkpoint(pub PathBuf);
 
+/// What a checkpoint is for. Only a run with the same purpose, or more layers, may go on from it.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Job {
-    /// Such as "count".
+pub(crate) struct Purpose {
+    /// The operation, such as "count".
     pub task: String,
     pub game: String,
     pub board: Vec<u64>,
-    /// What the sieve has of it: perhaps a part, or the transpose.
+    /// The board that the sieve solves, which may be a part of `board` or its transpose.
     pub solved: Vec<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Manifest {
     #[serde(flatten)]
-    pub job: Job,
+    pub purpose: Purpose,
     pub next_layer: u64,
     /// Tells this checkpoint's files from those of the one before.
     pub generation: usize,
@@ -56,7 +57,7 @@ pub(crate) struct Saved {
     pub checksum: u32,
 }
 
-impl Job {
+impl Purpose {
     /// Whether `later` is this job, or only adds layers to it.
     fn leads_to(&self, later: &Self) -> bool {
         let extends = |old: &[u64], new: &[u64]| {
@@ -87,8 +88,8 @@ impl Checkpoint {
         Error::BadCheckpoint { path: self.0.clone(), cause: cause.into() }
     }
 
-    /// The manifest, if there is one. It must be one that `job` can go on from.
-    pub fn read(&self, job: &Job) -> Result<Option<Manifest>> {
+    /// The manifest, if there is one. It must be one that a run with this purpose can go on from.
+    pub fn read(&self, purpose: &Purpose) -> Result<Option<Manifest>> {
         let path = self.0.join(MANIFEST);
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -108,9 +109,9 @@ impl Checkpoint {
         let text = zstd::decode_all(frame).map_err(|_| damaged())?;
         let end = memchr::memchr(b'\n', &text).ok_or_else(damaged)?;
         let manifest: Manifest = serde_json::from_slice(&text[..end]).map_err(|_| damaged())?;
-        if !manifest.job.leads_to(job) {
-            let holds = manifest.job.describe();
-            return Err(Error::OtherJob { path: self.0.clone(), holds, asked: job.describe() });
+        if !manifest.purpose.leads_to(purpose) {
+            let holds = manifest.purpose.describe();
+            return Err(Error::OtherJob { path: self.0.clone(), holds, asked: purpose.describe() });
         }
         let results = text[end + 1..].to_vec();
         if memchr::memchr_iter(b'\n', &results).count() as u64 + 1 != manifest.next_layer {

@@ -32,20 +32,18 @@ pub(crate) struct Encoded {
 }
 
 impl Encoded {
-    /// For another rank, which reads it with [`Encoded::from_bytes`].
-    #[cfg(feature = "long-runs")]
+    /// The layer as bytes for another rank, which reads them with [`Encoded::from_bytes`].
     pub fn into_bytes(mut self) -> Vec<u8> {
         self.blocks.extend(self.digest.0);
         self.blocks
     }
 
-    #[cfg(feature = "long-runs")]
     pub fn from_bytes(bytes: &[u8]) -> Self {
         let (blocks, digest) = bytes.split_last_chunk().expect("a digest after the blocks");
         Self { blocks: blocks.into(), digest: Digest(*digest) }
     }
 
-    /// Its bytes in a file, with those of the index.
+    /// The bytes that the layer takes in a file, with its part of the index.
     pub fn size(&self) -> usize {
         self.blocks.len() + self.heads().count() * size_of::<IndexEntry>()
     }

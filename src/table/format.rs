@@ -69,7 +69,7 @@ pub(super) struct Footer {
     pub index_offset: Le64,
     pub positions: Le64,
     pub digest: [u8; 32],
-    /// Of the index and the fields above.
+    /// The CRC of the index and the fields above.
     pub checksum: Le32,
     pub magic: [u8; 8],
 }

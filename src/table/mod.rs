@@ -1,6 +1,5 @@
 //! The table file: compressed, checksummed blocks of positions, with an index.
 
-#[cfg(feature = "long-runs")]
 mod checkpoint;
 mod codec;
 mod format;
@@ -11,14 +10,12 @@ mod storage;
 pub(crate) mod tests;
 mod writer;
 
-use std::borrow::Cow;
 use std::fmt;
 use std::io;
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Deref, Range, RangeInclusive};
 use std::path::PathBuf;
 
-#[cfg(feature = "long-runs")]
-pub(crate) use checkpoint::{Checkpoint, Job, Manifest, Saved, UNSHARED};
+pub(crate) use checkpoint::{Checkpoint, Manifest, Purpose, Saved, UNSHARED};
 use codec::Decoder;
 pub(crate) use codec::{BYTES_AROUND, Encoded, encode};
 #[cfg(feature = "lists")]
@@ -29,7 +26,7 @@ use storage::Storage;
 pub(crate) use writer::Writer;
 
 use crate::model::{Board, Commas, Error, Position, Result, Ruleset, invalid};
-use crate::stream::{Digest, Relay, Sink, Stream, stream_independent};
+use crate::stream::{Digest, FromFn, Relay, Sink, Stream, stream_independent};
 
 /// The P-positions of a game on a board, in a file.
 ///
@@ -43,12 +40,12 @@ pub struct Table {
     board: Board,
     /// The board that the file names, which is larger if a partial table serves as a smaller one.
     named: Board,
-    /// Of whole layers only.
+    /// An entry for each block of the whole layers.
     index: Vec<IndexEntry>,
     /// Where the last of those blocks ends.
     end: u64,
     positions: u64,
-    /// A partial table has none.
+    /// A partial table has no digest.
     digest: Option<Digest>,
 }
 
@@ -68,7 +65,13 @@ impl Table {
         self.positions
     }
 
-    /// The digest of the positions, as the file records it.
+    /// The digest of the positions, as the file records it. A partial table records none.
+    pub fn recorded_digest(&self) -> Option<Digest> {
+        self.digest
+    }
+
+    /// As [`Table::recorded_digest`], but all zeros for a partial table. Any two of those then
+    /// compare equal, so this suits only a table that [is complete](Table::is_complete).
     pub fn digest(&self) -> Digest {
         self.digest.unwrap_or(Digest::START)
     }
@@ -81,7 +84,7 @@ impl Table {
         Cursor::new(self).contains(self.pack(rows)?)
     }
 
-    /// The same for many positions, with each block decoded at most once.
+    /// Whether each of many positions is P. Each block is decoded at most once.
     ///
     /// # Errors
     /// As for [`Table::contains`].
@@ -128,7 +131,7 @@ impl Table {
         self.index.len() as u64
     }
 
-    /// Whether it is finished. A partial table has no [`Table::digest`] to speak of.
+    /// Whether the table is finished, and not partial.
     pub fn is_complete(&self) -> bool {
         self.digest.is_some()
     }
@@ -138,14 +141,34 @@ impl Table {
         self.index.last().map_or(self.first_layer(), |last| self.layer_of(last.first.get()) + 1)
     }
 
-    /// Those of the whole layers whose a is in `range`.
-    pub(crate) fn layers(&self, range: RangeInclusive<u64>) -> impl Stream + '_ {
-        let last = self.next_layer().checked_sub(1);
-        let first = (*range.start()).clamp(self.first_layer(), self.next_layer());
-        Part {
-            table: self,
-            layers: last.map_or(first + 1..=first, |last| first..=last.min(*range.end())),
-        }
+    /// The whole layers whose a is in `range`, of a table that is borrowed or shared.
+    pub(crate) fn layers(
+        table: impl Deref<Target = Self> + Sync,
+        range: RangeInclusive<u64>,
+    ) -> impl Stream {
+        let first = (*range.start()).clamp(table.first_layer(), table.next_layer());
+        let end = table.next_layer().min(range.end().saturating_add(1));
+        FromFn(first, move |sink: &dyn Sink| table.deliver(first..end, sink))
+    }
+
+    fn deliver(&self, layers: Range<u64>, sink: &dyn Sink) -> Result<()> {
+        let start = self.offset_of_layer(layers.start);
+        let size = self.offset_of_layer(layers.end).saturating_sub(start);
+        let report = Relay::new(sink, |layer, window| {
+            let read = self.offset_of_layer(layer.a + 1) - start;
+            sink.advance(read as f64 / size as f64, layer.positions.len() as u64);
+            sink.deliver(layer, window)
+        });
+        stream_independent(&report, self.board.packing(), layers, usize::MAX, || {
+            let mut decoder = Decoder::default();
+            move |a, out: &mut _| {
+                for block in self.first_block(a)..self.first_block(a + 1) {
+                    let bytes = self.storage.read(self.bytes_of_block(block));
+                    self.read_block(block, bytes, &mut decoder, out)?;
+                }
+                Ok(())
+            }
+        })
     }
 
     /// Where layer `a` starts in the file.
@@ -188,7 +211,7 @@ impl Table {
     fn read_block(
         &self,
         block: usize,
-        bytes: io::Result<Cow<'_, [u8]>>,
+        bytes: io::Result<Vec<u8>>,
         decoder: &mut Decoder,
         out: &mut Vec<Position>,
     ) -> Result<()> {
@@ -233,39 +256,7 @@ impl Stream for Table {
     }
 
     fn stream(&self, sink: &dyn Sink) -> Result<()> {
-        self.layers(0..=u64::MAX).stream(sink)
-    }
-}
-
-struct Part<'a> {
-    table: &'a Table,
-    layers: RangeInclusive<u64>,
-}
-
-impl Stream for Part<'_> {
-    fn first_layer(&self) -> u64 {
-        *self.layers.start()
-    }
-
-    fn stream(&self, sink: &dyn Sink) -> Result<()> {
-        let table = self.table;
-        let start = table.offset_of_layer(*self.layers.start());
-        let size = table.offset_of_layer(self.layers.end() + 1).saturating_sub(start);
-        let report = Relay::new(sink, |layer, window| {
-            let read = table.offset_of_layer(layer.a + 1) - start;
-            sink.advance(read as f64 / size as f64, layer.positions.len() as u64);
-            sink.deliver(layer, window)
-        });
-        stream_independent(&report, table.board.packing(), self.layers.clone(), usize::MAX, || {
-            let mut decoder = Decoder::default();
-            move |a, out: &mut _| {
-                for block in table.first_block(a)..table.first_block(a + 1) {
-                    let bytes = table.storage.read(table.bytes_of_block(block));
-                    table.read_block(block, bytes.map(Cow::Owned), &mut decoder, out)?;
-                }
-                Ok(())
-            }
-        })
+        self.deliver(self.first_layer()..self.next_layer(), sink)
     }
 }
 

@@ -50,7 +50,7 @@ impl Table {
         staged.replaces = leave.overwrite || finished.is_some();
         let finished = match finished {
             Some(table) if table.is_complete() && table.board == *board => {
-                table.layers(0..=u64::MAX).watched(watch).count()?;
+                Table::layers(&table, 0..=u64::MAX).watched(watch).count()?;
                 staged.discard();
                 return Ok(table);
             }

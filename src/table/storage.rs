@@ -1,11 +1,12 @@
 //! The bytes of a table: the only place where a file is mapped.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
 
 use memmap2::Mmap;
+
+use crate::system::Hazard;
 
 pub(super) struct Storage {
     file: File,
@@ -28,17 +29,19 @@ impl Storage {
     }
 
     /// A few bytes from anywhere, through the mapping while the file still has its size.
-    pub fn look_up(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
+    pub fn look_up(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
         let size = self.file.metadata()?.len();
         let Some(mapping) = self.mapping.as_ref().filter(|bytes| bytes.len() as u64 == size) else {
-            return self.read(range).map(Cow::Owned);
+            return self.read(range);
         };
         let range = range.start as usize..range.end as usize;
-        // Left to itself, the system reads far around each scattered look-up, and a query then
-        // loads most of a large table.
-        #[cfg(unix)]
-        let _ = mapping.advise_range(memmap2::Advice::WillNeed, range.start, range.len());
-        mapping.get(range).map(Cow::Borrowed).ok_or(io::ErrorKind::UnexpectedEof.into())
+        Hazard::MappedTable.during(|| {
+            // Left to itself, the system reads far around each scattered look-up, and a query then
+            // loads most of a large table.
+            #[cfg(unix)]
+            let _ = mapping.advise_range(memmap2::Advice::WillNeed, range.start, range.len());
+            mapping.get(range).map(Vec::from).ok_or(io::ErrorKind::UnexpectedEof.into())
+        })
     }
 
     /// Bytes for a pass over the table. A pass is long enough for another program to cut the file

@@ -24,7 +24,7 @@ impl Stream for Listed {
         stream_independent(
             sink,
             packing,
-            self.first_layer()..=self.board.length(),
+            self.first_layer()..self.board.length() + 1,
             usize::MAX,
             || {
                 |a, out: &mut Vec<_>| {

@@ -8,7 +8,6 @@ use std::sync::Mutex;
 use ahash::AHashMap;
 use bytemuck::{bytes_of, cast_slice};
 
-#[cfg(feature = "long-runs")]
 use super::format::{BlockHead, damaged};
 use super::format::{END_MAGIC, Footer, IndexEntry, Le32, Le64, header, header_size};
 use super::{Digest, Encoded, Table, encode};
@@ -25,7 +24,7 @@ pub(crate) struct Writer<'a> {
     /// The layers that the file starts with, and the digests of as many as have been seen again.
     old: Option<Table>,
     old_digests: Vec<Digest>,
-    /// Of the layers that this writer has added.
+    /// The digests of the layers that this writer has added.
     digests: Vec<Digest>,
     first_layer: u64,
 }
@@ -111,7 +110,6 @@ impl<'a> Writer<'a> {
     }
 
     /// For a caller that does not read the old layers: checks that their bytes are intact.
-    #[cfg(feature = "long-runs")]
     pub fn check_old(&self, monitor: &dyn Monitor) -> Result<()> {
         // Opening a partial table has just done so.
         let Some(old) = self.old.as_ref().filter(|old| old.is_complete()) else { return Ok(()) };
@@ -125,7 +123,6 @@ impl<'a> Writer<'a> {
     }
 
     /// Passes over the next layer if the file has it already, and says whether it has.
-    #[cfg(feature = "long-runs")]
     pub fn pass(&mut self, digest: Digest) -> bool {
         let is_old = self.first_layer + (self.old_digests.len() as u64) < self.first_new_layer();
         if is_old {
@@ -146,7 +143,6 @@ impl<'a> Writer<'a> {
     }
 
     /// Returns once the layers so far are on the disk.
-    #[cfg(feature = "long-runs")]
     pub fn sync(&mut self) -> Result<()> {
         self.write(|this| this.out.flush())?;
         self.staged.sync()

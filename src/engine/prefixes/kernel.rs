@@ -1,13 +1,13 @@
 //! The inner loops: striking lists into a block, growing it, and solving it.
 //!
 //! A block has a bit for each of its choices, without padding, set while it is *open*. The loops
-//! are plain ones over words, which the compiler turns into whatever vectors an [`Isa`] allows.
+//! are plain ones over words, which the compiler turns into whatever vectors a [`Task`] is compiled for.
 
 use std::sync::OnceLock;
 
 use super::list::{List, Page};
-use crate::engine::isa::{Isa, Task};
 use crate::engine::ranks::Ranks;
+use crate::engine::vector::{Task, Vector};
 use crate::stream::Monitor;
 use crate::tuning::prefixes::LEAF;
 
@@ -51,11 +51,10 @@ impl Leaf {
     }
 
     #[inline(always)]
-    fn first_open(self, isa: impl Isa) -> Option<usize> {
+    fn first_open<V: Vector>(self) -> Option<usize> {
         let vectors = self.0.as_chunks::<4>().0;
-        let words = (0..vectors.len()).fold(0, |words, i| {
-            words | u64::from(isa.differs(isa.load(&vectors[i]), 0)) << (4 * i)
-        });
+        let words = (0..vectors.len())
+            .fold(0, |words, i| words | u64::from(V::differs([&vectors[i]], 0)) << (4 * i));
         let word = words.trailing_zeros() as usize % LEAF_WORDS;
         (words != 0).then(|| 64 * word + self.0[word].trailing_zeros() as usize)
     }
@@ -119,9 +118,9 @@ impl Masks {
 
     /// The first open choice is P. Its mask closes all that have a move to it, and so on.
     #[inline(always)]
-    fn solve(&self, isa: impl Isa, open: Leaf, limit: usize, mut found: impl FnMut(usize)) {
+    fn solve<V: Vector>(&self, open: Leaf, limit: usize, mut found: impl FnMut(usize)) {
         let mut open = open.and(&self.within[limit].0);
-        while let Some(rank) = open.first_open(isa) {
+        while let Some(rank) = open.first_open::<V>() {
             open = open.and(&self.survivors[rank].0);
             found(rank);
         }
@@ -131,7 +130,7 @@ impl Masks {
 /// What all threads share.
 pub(super) struct Geometry<'a> {
     ranks: &'a Ranks,
-    /// By row, made when first needed.
+    /// The masks of each row, made when they are first needed.
     masks: Vec<OnceLock<Masks>>,
 }
 
@@ -164,8 +163,10 @@ pub(super) struct Strike<'a> {
 }
 
 impl Task for Strike<'_> {
+    type Output = ();
+
     #[inline(always)]
-    fn run(self, _: impl Isa) {
+    fn run<V: Vector>(self) {
         for (index, page) in (self.first..).zip(self.pages) {
             for list in self.lists {
                 // Several at once, which saves loop overhead and lets the reads run ahead.
@@ -188,8 +189,10 @@ pub(super) struct Grow<'a> {
 }
 
 impl Task for Grow<'_> {
+    type Output = ();
+
     #[inline(always)]
-    fn run(self, _: impl Isa) {
+    fn run<V: Vector>(self) {
         let Self { ranks, bits, row, limit } = self;
         for source in ranks.growth(row, limit) {
             let (word, shift) = (source.end / 64, source.end % 64);
@@ -221,7 +224,7 @@ fn word_at(bits: &[u64], bit: usize) -> u64 {
     funnel(bits[bit / 64], bits[bit / 64 + 1], bit % 64)
 }
 
-/// So many words, from any bit on.
+/// Reads so many words of bits, starting at any bit.
 #[inline(always)]
 fn shifted(bits: &[u64], bit: usize, words: usize) -> impl Iterator<Item = u64> {
     let bits = &bits[bit / 64..][..words + 1];
@@ -260,15 +263,17 @@ pub(super) struct Solve<'a> {
 const WORTH_A_CHECK: usize = 1 << 24;
 
 impl Task for Solve<'_> {
+    type Output = ();
+
     #[inline(always)]
-    fn run(self, isa: impl Isa) {
+    fn run<V: Vector>(self) {
         let Self { geometry, monitor, row, limit, open, levels, found, base } = self;
         let ranks = geometry.ranks;
         let size = ranks.size(row, limit);
         let top = ranks.top(row, limit);
         if size <= LEAF {
             let found = |rank| found.push((base + rank) as u32);
-            return geometry.masks(row).solve(isa, Leaf::at(open, 0), top, found);
+            return geometry.masks(row).solve::<V>(Leaf::at(open, 0), top, found);
         }
         if size > WORTH_A_CHECK && monitor.check().is_err() {
             return;
@@ -285,8 +290,7 @@ impl Task for Solve<'_> {
             let start = starts[length];
             let as_long = below[length.min(below.len() - 1)];
             let both = Leaf::at(open, start).and(&small_table.0);
-            masks.solve(
-                isa,
+            masks.solve::<V>(
                 both,
                 ranks.top(row + 1, length),
                 #[inline(always)]
@@ -310,7 +314,7 @@ impl Task for Solve<'_> {
             if found.len() == first {
                 table[..words].fill(!0);
             } else {
-                Grow { ranks, bits: table, row: row + 1, limit: length - 1 }.run(isa);
+                Grow { ranks, bits: table, row: row + 1, limit: length - 1 }.run::<V>();
             }
             table[words - 1] &= !0 >> (size.wrapping_neg() % 64);
             let mut any = 0;
@@ -322,7 +326,7 @@ impl Task for Solve<'_> {
             if any != 0 {
                 let before = found.len();
                 let (row, base) = (row + 1, base + start);
-                isa.call(Solve {
+                V::call(Solve {
                     geometry,
                     monitor,
                     row,

@@ -147,7 +147,7 @@ impl Lists {
         limit
     }
 
-    /// In pieces, which any idle thread may take.
+    /// Closes the lists' positions in a block, in pieces that any idle thread may take.
     fn strike(&self, block: &mut [u64], size: usize, lists: &[&List], monitor: &dyn Monitor) {
         const PIECE: usize = 64;
         let pages: &mut [Page] = &mut block.as_chunks_mut().0[..size.div_ceil(PAGE)];

@@ -34,7 +34,7 @@ pub(in crate::engine) struct Ranks {
 /// The positions with one cell count.
 pub(in crate::engine) struct Level {
     pub cells: u64,
-    /// Empty unless there are three rows or more.
+    /// The first row's ways, which are left empty with fewer than three rows.
     first_row: Ways,
 }
 

@@ -20,7 +20,7 @@ pub(super) trait Rules<K>: Sync {
         struck: &mut [u64],
     );
 
-    /// Of a position that has not been struck.
+    /// Whether a position that has not been struck is P.
     fn is_p(&self, rows: &[u64], shards: &Shards<'_, K>) -> bool;
 }
 

@@ -141,12 +141,18 @@ impl<'a, K: Key> Shards<'a, K> {
 
     /// Delivers the layers from `first` on.
     pub fn stream(&self, first: u64, sink: &dyn Sink) -> Result<()> {
-        stream_independent(sink, self.board.packing(), first..=self.board.length(), READERS, || {
-            |a, positions: &mut _| {
-                self.read_layer(a, positions);
-                Ok(())
-            }
-        })
+        stream_independent(
+            sink,
+            self.board.packing(),
+            first..self.board.length() + 1,
+            READERS,
+            || {
+                |a, positions: &mut _| {
+                    self.read_layer(a, positions);
+                    Ok(())
+                }
+            },
+        )
     }
 
     fn read_layer(&self, a: u64, positions: &mut Vec<Position>) {

@@ -93,7 +93,7 @@ pub(super) struct Stripe {
     first_cells: u64,
     sheets: u64,
     first_a: u64,
-    /// By a and then by sheet, the bit at which those positions start. With fewer than three rows
+    /// The bit at which each layer starts in each sheet, by a. With fewer than three rows
     /// there is one for each sheet.
     pub starts: Vec<usize>,
 }

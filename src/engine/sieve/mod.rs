@@ -28,7 +28,6 @@ mod faces;
 mod lines;
 mod memory;
 mod replay;
-#[cfg(feature = "long-runs")]
 mod saved;
 mod tile;
 mod wavefront;
@@ -48,14 +47,14 @@ pub(crate) struct Sieve {
     shape: Shape,
     cluster: Cluster,
     next_layer: usize,
-    /// By number. Those before `front` are exhausted: no later layer has a P-position in them.
+    /// The stacks, by number. All before `front` are exhausted: no later layer has a position in them.
     stacks: AHashMap<usize, Stack>,
     front: usize,
 }
 
 /// What all the tiles of a job have in common.
 struct Shape {
-    /// One or two rows are a slice of three whose lower rows are empty.
+    /// The greatest length of each row. A board of one or two rows is given empty ones, up to three.
     bounds: Vec<usize>,
     packing: Packing,
     kernel: Kernel,

@@ -36,7 +36,7 @@ impl Sieve {
         })
     }
 
-    /// Some layers of one batch.
+    /// Replays some consecutive layers of one batch.
     fn replay_run<'a>(&mut self, run: &'a [Vec<Position>]) -> Result<()> {
         let shape = &self.shape;
         let layers = self.next_layer..self.next_layer + run.len();

@@ -7,7 +7,7 @@ use super::{Packet, Shape, faces, lines};
 use crate::model::{Error, Position, Result};
 
 pub(super) struct Tile {
-    /// Those of one batch, or the part of it that is to be solved.
+    /// The layers of one batch, or the part of them that is to be solved.
     pub layers: Range<usize>,
     pub batch: usize,
     pub stack: usize,
@@ -39,7 +39,7 @@ macro_rules! either {
 }
 
 impl Link {
-    /// It fails only if the tile before has.
+    /// Waits for the next packet. This fails only if the tile before has failed.
     pub fn receive(&self) -> Result<Packet> {
         self.inbox.as_ref().map_or(Ok(Packet::new()), |inbox| inbox.recv().or(Err(Error::Stopped)))
     }
@@ -61,7 +61,7 @@ impl Tile {
         (first.is_multiple_of(shape.side()) && first <= shape.bounds[1]).then_some(self.batch)
     }
 
-    /// Whether its stack is done with. Exhausted or not, it stays while it has the seed of a slab.
+    /// Whether the tile's stack can be freed: it is exhausted, and no new slab is to start from it.
     pub fn may_drop(&self, shape: &Shape, stack: &Stack) -> bool {
         let b = self.layers.start - 1;
         either!(stack, stack => stack.is_exhausted())
@@ -119,12 +119,10 @@ impl Stack {
         Ok(())
     }
 
-    #[cfg(feature = "long-runs")]
     pub fn save(&self, shape: &Shape) -> Vec<u8> {
         either!(self, stack => stack.save(shape))
     }
 
-    #[cfg(feature = "long-runs")]
     pub fn load(shape: &Shape, number: usize, next_layer: usize, saved: &[u8]) -> Option<Self> {
         let first_b = number.checked_mul(shape.side())?;
         let end = next_layer.min(shape.bounds[1] + 1);

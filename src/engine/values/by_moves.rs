@@ -14,7 +14,7 @@ const PIECE: usize = 64;
 pub(crate) struct ByMoves {
     ranks: Ranks,
     measure: Measure,
-    /// By rank: the Grundy value, or else twice the remoteness and one more for N.
+    /// For each position by rank, its Grundy value; or else twice its remoteness, plus one if it is N.
     stored: Vec<AtomicU32>,
 }
 

@@ -8,9 +8,9 @@ use std::sync::OnceLock;
 use super::Values;
 use super::summary::Summary;
 use crate::engine::Kernel;
-use crate::engine::isa::{Isa, Task};
 use crate::engine::ranks::Ranks;
 use crate::engine::schedule::{Prefixes, scratch_size, upper_rows};
+use crate::engine::vector::{Task, Vector};
 use crate::model::{Board, Result, tuples};
 use crate::stream::Monitor;
 use crate::tuning::values::{BLOCK, PIECE};
@@ -108,8 +108,10 @@ struct Add<'a, S> {
 }
 
 impl<S: Summary> Task for Add<'_, S> {
+    type Output = ();
+
     #[inline(always)]
-    fn run(self, _: impl Isa) {
+    fn run<V: Vector>(self) {
         for (index, piece) in self.block.chunks_mut(PIECE).enumerate() {
             for target in self.targets {
                 add(piece, &target[index * PIECE..]);
@@ -129,8 +131,10 @@ struct Solve<'a, S> {
 }
 
 impl<S: Summary> Task for Solve<'_, S> {
+    type Output = ();
+
     #[inline(always)]
-    fn run(self, isa: impl Isa) {
+    fn run<V: Vector>(self) {
         let Self { ranks, row, limit, above, levels, stored } = self;
         let top = ranks.top(row, limit);
         if is_chain(ranks, row, top) {
@@ -147,7 +151,7 @@ impl<S: Summary> Task for Solve<'_, S> {
                 solve_chain(joined, stored);
             } else {
                 merged.iter_mut().zip(joined).for_each(|(merged, joined)| *merged = joined);
-                isa.call(Solve {
+                V::call(Solve {
                     ranks,
                     row: row + 1,
                     limit: length,

@@ -29,7 +29,7 @@ pub enum Measure {
 
 /// The values of some positions.
 pub(crate) trait Values: Send + Sync {
-    /// Of a position that it has, with all its rows.
+    /// The value of one of these positions, given with all its rows.
     fn get(&self, rows: &[u64]) -> u32;
 }
 
@@ -49,10 +49,10 @@ pub(crate) type Wanted<'a> = Option<&'a (dyn Fn(u64, u64) -> bool + Sync)>;
 /// Which values a caller needs at once.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Keep {
-    /// A few of each layer.
+    /// A few values of each layer.
     Some,
     Layer,
-    /// For [`Valuer::solve`].
+    /// Every value of the board, for [`Valuer::solve`].
     All,
 }
 

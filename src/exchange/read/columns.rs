@@ -29,7 +29,7 @@ const REPORTS: [(&[&str], &str); 3] = [
 pub(super) enum Cell<'a> {
     #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     Whole(u64),
-    /// Empty if the value is missing.
+    /// Text, which is empty if the value is missing.
     Text(Cow<'a, str>),
 }
 

@@ -44,7 +44,7 @@ fn counts_up(cells: &[impl AsRef<str>]) -> bool {
 /// Splits lines into cells.
 #[derive(Default)]
 pub(super) struct Splitter {
-    /// With its delimiter. Making one takes far longer than reading a line.
+    /// A CSV reader and its delimiter. It is kept, since making one takes far longer than a line.
     csv: Option<(u8, csv_core::Reader)>,
 }
 

@@ -57,9 +57,9 @@ pub(crate) type Take<'a> = dyn FnMut(Item<'_>) -> Result<()> + 'a;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Place {
-    /// In text.
+    /// A line of text.
     Line(u64),
-    /// In a table of columns.
+    /// A row of a table of columns.
     Row(u64),
 }
 
@@ -162,7 +162,7 @@ fn read(
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             let failed = |error| known.failed(error);
             let mut decoder = zstd::Decoder::with_buffer(stream).map_err(failed)?;
-            // As `zstd --long=31` needs.
+            // A file made with `zstd --long=31` needs this large a window.
             decoder.window_log_max(31).map_err(failed)?;
             Box::new(decoder)
         }
@@ -185,7 +185,7 @@ fn seekable(mut stream: impl BufRead, file: Option<File>, known: Known<'_>) -> R
         return Ok(file);
     }
     let mut copy = tempfile::tempfile().map_err(temporary_failed)?;
-    // Not `io::copy`, which would not say which side has failed.
+    // `io::copy` would not say which side has failed.
     while let bytes @ [_, ..] = stream.fill_buf().map_err(|error| known.failed(error))? {
         copy.write_all(bytes).map_err(temporary_failed)?;
         let copied = bytes.len();

@@ -16,6 +16,7 @@ use super::layout::Habits;
 use super::{About, Item, Known, Place, Take};
 use crate::exchange::keys;
 use crate::model::{Board, Error, Result, parse_tuple, quote};
+use crate::system::Hazard;
 
 /// The rows that are decoded at once.
 const PIECE: usize = 1 << 14;
@@ -45,7 +46,7 @@ pub(super) fn read_folder(known: Known<'_>, take: &mut Take<'_>) -> Result<()> {
     Ok(())
 }
 
-/// In the order of the numbers in their names, which keeps a sorted list sorted.
+/// Finds a folder's files in the order of the numbers in their names, which keeps a sorted list sorted.
 fn find_files(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let mut names: Vec<_> =
@@ -55,7 +56,7 @@ fn find_files(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(
         let path = folder.join(&name);
         let name = name.to_string_lossy().to_lowercase();
         if name.starts_with(['.', '_']) {
-            // Markers and checksums.
+            // Spark and Hive leave markers and checksums beside the data.
         } else if path.is_dir() && name.contains('=') && depth < 64 {
             find_files(&path, depth + 1, files)?;
         } else if name.ends_with(".parquet") || name.ends_with(".parq") || depth > 0 {
@@ -67,13 +68,13 @@ fn find_files(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(
 
 struct Reader<'a> {
     known: Known<'a>,
-    /// Settled by the first rows of the first file.
+    /// The file's habits, as settled by the first rows of the first file.
     habits: Option<Habits>,
 }
 
 /// Runs a call of the parquet crate, which panics on some damaged files.
 fn guarded<T>(known: Known<'_>, call: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
-    match catch_unwind(AssertUnwindSafe(call)) {
+    match Hazard::Parquet.during(|| catch_unwind(AssertUnwindSafe(call))) {
         Ok(result) => result.map_err(|error| known.unreadable(format!("{error}; copy it again"))),
         Err(_) => Err(known.unreadable("its Parquet data is damaged; copy it again")),
     }

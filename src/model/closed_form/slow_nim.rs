@@ -70,9 +70,9 @@ impl Family {
 /// What the formulas need of the reduced position.
 pub(crate) struct Residues {
     k: usize,
-    /// Its tokens, modulo 2k.
+    /// The number of tokens, modulo 2k.
     pub sum: usize,
-    /// Its odd stacks.
+    /// The number of odd stacks.
     pub odd: usize,
 }
 

@@ -10,10 +10,10 @@ pub(super) use table::write_long;
 
 use super::Options;
 use crate::engine::{Estimate, Sieve, Solver};
-use crate::model::{Board, Error, Result};
+use crate::model::{Board, Error, Result, invalid};
 use crate::stream::{Layer, Map, Monitor};
 use crate::system::Staged;
-use crate::table::{Checkpoint, Job, Manifest, Saved, UNSHARED};
+use crate::table::{Checkpoint, Manifest, Purpose, Saved, UNSHARED};
 use crate::tuning::checkpoints::{EVERY, WORK_PER_SAVE};
 
 /// A layer's result that can go to another rank, and into a checkpoint.
@@ -23,10 +23,10 @@ impl<T: Serialize + DeserializeOwned + Send> Keepable for T {}
 
 /// What takes the layers' results, in order, on rank 0.
 trait Results: Send {
-    /// Returns what a checkpoint is to keep of it, as one line.
+    /// Takes the next layer's result, and returns the line that a checkpoint is to keep of it.
     fn merge(&mut self, result: &[u8]) -> Result<Vec<u8>>;
 
-    /// Takes such a line in place of a result, and says whether it makes sense.
+    /// Takes a checkpoint's line in place of a result, and says whether the line makes sense.
     fn recall(&mut self, line: &[u8]) -> Result<bool>;
 
     /// Returns once all that a checkpoint does not keep is safe on a disk.
@@ -40,7 +40,7 @@ pub(super) struct LongRun {
     sieve: Sieve,
     options: Options,
     checkpoint: Option<Checkpoint>,
-    /// That of the last checkpoint, but with the results so far.
+    /// The manifest of the last checkpoint, with the results since then added.
     manifest: Manifest,
     _lock: Option<Staged>,
 }
@@ -56,22 +56,30 @@ impl LongRun {
         extra: impl Fn(&Estimate) -> f64,
     ) -> Result<Self> {
         let cluster = &options.cluster;
+        if options.checkpoint_every.is_some() && options.checkpoint.is_none() {
+            invalid!("a time between checkpoints needs a folder for them");
+        }
         let mut sieve = solver.sieve(cluster)?;
-        options.check_room(solver, extra)?;
-        let job = Job {
+        options.check(options.memory(), solver, |job| job.memory() + extra(job))?;
+        let purpose = Purpose {
             task: task.into(),
             game: solver.game().to_string(),
             board: board.bounds().into(),
             solved: solver.core().board().bounds().into(),
         };
         let checkpoint = options.checkpoint.clone().map(Checkpoint);
-        let mut manifest =
-            Manifest { job, next_layer: 1, generation: 0, stacks: Vec::new(), results: Vec::new() };
+        let mut manifest = Manifest {
+            purpose,
+            next_layer: 1,
+            generation: 0,
+            stacks: Vec::new(),
+            results: Vec::new(),
+        };
         let mut lock = None;
         if let Some(checkpoint) = &checkpoint {
             lock = (cluster.rank() == 0).then(|| checkpoint.lock()).transpose()?;
-            if let Some(saved) = load(checkpoint, &manifest.job, &mut sieve, options)? {
-                manifest = Manifest { job: manifest.job, ..saved };
+            if let Some(saved) = load(checkpoint, &manifest.purpose, &mut sieve, options)? {
+                manifest = Manifest { purpose: manifest.purpose, ..saved };
             }
         }
         options.forecast(solver, manifest.next_layer);
@@ -108,7 +116,8 @@ impl LongRun {
         self.run(&to_json, &mut Kept(take))
     }
 
-    /// Gives `results` those of every layer, from the first. Other ranks than 0 end as stopped.
+    /// Gives `results` the result of every layer, from the first. Every rank but 0 ends with
+    /// [`Error::Stopped`].
     fn run(mut self, map: &Map<'_>, results: &mut dyn Results) -> Result<()> {
         let Options { cluster, watch, checkpoint_every, .. } = self.options.clone();
         if let Some(checkpoint) = self.checkpoint.as_ref().filter(|_| cluster.rank() == 0) {
@@ -183,15 +192,15 @@ impl LongRun {
 /// Brings every rank's sieve to the state that is saved, if one is.
 fn load(
     checkpoint: &Checkpoint,
-    job: &Job,
+    purpose: &Purpose,
     sieve: &mut Sieve,
     options: &Options,
 ) -> Result<Option<Manifest>> {
     let Options { cluster, watch, .. } = options;
     // Rank 0 looks first, so that a refusal is its own.
     let generation = |manifest: &Option<Manifest>| manifest.as_ref().map(|saved| saved.generation);
-    let expected = cluster.agree((), |_| Ok(generation(&checkpoint.read(job)?)))?;
-    let manifest = checkpoint.read(job)?;
+    let expected = cluster.agree((), |_| Ok(generation(&checkpoint.read(purpose)?)))?;
+    let manifest = checkpoint.read(purpose)?;
     if generation(&manifest) != expected {
         return Err(checkpoint.refusal(UNSHARED));
     }
@@ -247,7 +256,7 @@ mod tests {
             lengths.sort_unstable();
             for a in lengths.into_iter().chain([bounds[0]]) {
                 let ranks = random.usize(1..=4);
-                let checkpoint_every = random.bool().then_some(Duration::from_millis(10));
+                let checkpoint_every = random.bool().then_some(Duration::ZERO);
                 let printed = Cluster::simulate(ranks, |cluster| {
                     let checkpoint = Some(folder.path().into());
                     let options =

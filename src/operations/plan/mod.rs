@@ -5,14 +5,13 @@ mod trial;
 use std::fmt;
 use std::time::Duration;
 
-#[cfg(feature = "json")]
 use serde_json::json;
 use trial::{Trial, Writing, cores};
 
 use super::solve::writer_memory;
 use super::{Options, Source};
 use crate::engine::values::{Keep, Measure};
-use crate::engine::{Engine, Estimate, Solver};
+use crate::engine::{Engine, Solver};
 use crate::model::{Board, Result, Ruleset, bytes, duration, grouped};
 use crate::stream::Cluster;
 use crate::system::Room;
@@ -42,7 +41,7 @@ pub struct Plan {
     pub memory_bytes: f64,
     /// The size of the table, if one can hold the board.
     pub table_bytes: Option<f64>,
-    /// The time, likewise of `solve` or else of `count`.
+    /// The time of `solve`; or of `count`, if no table can hold the board.
     pub seconds: f64,
     /// The peak memory of `count`.
     pub count_memory_bytes: f64,
@@ -52,9 +51,9 @@ pub struct Plan {
     pub traffic_bytes: f64,
     /// The memory that this machine has free.
     pub available_bytes: f64,
-    /// Whether that is enough for the largest rank.
+    /// Whether the free memory is enough for the largest rank.
     pub fits: bool,
-    /// The fewest ranks on which it would be, if there are any.
+    /// The fewest ranks on which the job would fit, if there are any.
     pub ranks_needed: Option<usize>,
 }
 
@@ -64,12 +63,12 @@ pub struct Plan {
 /// # Errors
 /// If no engine can solve the board, or there are several ranks and the engine is not the sieve.
 pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
+    let source = &Source::new(source.for_short_run(options)?.game().clone(), source.board.clone());
     let ranks = ranks.clamp(1, MOST_RANKS);
     let game = source.game();
     let has_table = game.check_packing(&source.board).is_ok();
-    let counter = options.oriented_solver(game, &source.board)?.0.core();
-    let solver =
-        if has_table { options.solver(game, source.board.clone())? } else { counter.clone() };
+    let (counter, _) = source.upright_solver(&source.board, options)?;
+    let solver = if has_table { source.solver(&source.board, options)? } else { counter.clone() };
     let has_ranks = solver.sieve(&Cluster::default()).map(drop);
     let most_ranks = if has_ranks.is_ok() { MOST_RANKS } else { 1 };
     if ranks > 1 {
@@ -79,26 +78,30 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
     let threads = rayon::current_num_threads();
     let counted = Trial::of_counting(&counter, &options.watch)?;
     // On a full board of many rows, the count is too uneven for a smaller one to improve on the estimate.
-    let mut positions = counter.estimate(1).positions;
+    let mut positions = counter.estimate(1, 1).positions;
     if !(counter.has_lists() && counter.board().is_full()) || counted.board == *counter.board() {
-        positions *= counted.positions / counter.on(counted.board.clone()).estimate(1).positions;
+        positions *= counted.positions / counter.on(counted.board.clone()).estimate(1, 1).positions;
     }
-    let estimate =
-        |solver: &Solver| Estimate { ranks, ..solver.estimate(threads) }.with_positions(positions);
-    let job = estimate(&solver);
-    let counting = |job: &Estimate| match job.solver.has_lists() {
-        true => job.memory_of_lists(),
-        false => job.memory(),
-    };
-    let memory = |ranks| {
-        let job = Estimate { ranks, solver: solver.clone(), ..job };
-        if has_table { job.memory() + writer_memory(&job, false) } else { counting(&job) }
-    };
+
+    // Memory comes from the estimate alone, as in a refusal, so that the two always agree.
     let room = Room::memory(1);
+    let counting = |ranks| {
+        let job = counter.estimate(threads, ranks);
+        room.with_threads(
+            if counter.has_lists() { job.memory_of_lists() } else { job.memory() },
+            threads,
+        )
+    };
+    let solving = |ranks| {
+        let job = solver.estimate(threads, ranks);
+        room.with_threads(job.memory() + writer_memory(&job, false), threads)
+    };
+    let memory = |ranks| if has_table { solving(ranks) } else { counting(ranks) };
     let doubled = (0..=most_ranks.ilog2()).map(|power| 1 << power).find(|&r| room.holds(memory(r)));
     let ranks_needed =
         doubled.and_then(|most| (most / 2 + 1..=most).find(|&r| room.holds(memory(r))));
 
+    let job = solver.estimate(threads, ranks);
     let count_seconds = counted.seconds(counter.work()) / job.speed_up();
     let mut seconds = count_seconds;
     let mut table_bytes = None;
@@ -119,7 +122,7 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
         memory_bytes: memory(ranks),
         table_bytes,
         seconds,
-        count_memory_bytes: counting(&estimate(&counter)),
+        count_memory_bytes: counting(ranks),
         // Other work on the machine can slow one trial and spare another.
         count_seconds: count_seconds.min(seconds),
         traffic_bytes: job.traffic(),
@@ -134,13 +137,13 @@ impl Options {
     pub(super) fn forecast(&self, solver: &Solver, first: u64) {
         let core = solver.core();
         let done = if first > 1 { core.on(core.board().clipped(first - 1)).work() } else { 0.0 };
-        let job = Estimate { ranks: self.cluster.ranks(), ..core.estimate(1) };
+        let job = core.estimate(1, self.cluster.ranks());
         self.forecast_by((core.work() - done) / job.speed_up(), || {
             Trial::of_counting(&core, &self.watch)
         });
     }
 
-    /// The same for the values of the solver's board.
+    /// Tells the watch if the values of the solver's board are to take over a minute.
     pub(super) fn forecast_values(&self, solver: &Solver, measure: Measure, keep: Keep) {
         let on = |board: &Board| solver.on(board.clone()).valuer(measure, keep);
         let run = |board: &Board| {
@@ -172,7 +175,6 @@ impl Plan {
     }
 
     /// As one JSON object.
-    #[cfg(feature = "json")]
     pub fn to_json(&self) -> String {
         let whole =
             |x: f64| if x < 1e19 { json!(x.round() as u64) } else { json!(x.min(f64::MAX)) };

@@ -37,7 +37,7 @@ fn longest(
 /// A smaller board that has been solved.
 pub(super) struct Trial {
     pub board: Board,
-    /// As [`Solver::work`] counts it.
+    /// The board's work, as [`Solver::work`] counts it.
     work: f64,
     time: f64,
     pub positions: f64,
@@ -68,7 +68,7 @@ impl Trial {
         Self::starting_at(3e5 * cores() as f64, whole, work, run)
     }
 
-    /// The same, from a board of about so much work.
+    /// As [`Trial::of`], starting from a board of about `aim` work.
     fn starting_at(
         mut aim: f64,
         whole: &Board,
@@ -117,7 +117,7 @@ impl Trial {
 pub(super) struct Writing {
     large: Trial,
     small: Trial,
-    /// The large one without its table.
+    /// The large board solved again, without making its table.
     solving: Trial,
 }
 
@@ -147,7 +147,7 @@ impl Writing {
             large = trial(longer)?;
         }
         let solving = Trial::of_counting(&core.on(large.board.clone()), watch)?;
-        // Their difference matters, so one disturbed run must not decide it.
+        // The difference between solving and writing matters, so one disturbed run must not decide it.
         Ok(Self { large: large.or_faster(write)?, small, solving })
     }
 

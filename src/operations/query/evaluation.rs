@@ -37,7 +37,7 @@ pub struct Move {
 }
 
 impl Evaluation {
-    /// Of a position whose moves to P-positions are `wins`. Those may lack its empty rows.
+    /// Evaluates a position whose moves to P-positions are `wins`, which may lack its empty rows.
     pub(super) fn new(game: &Ruleset, position: &[u64], mut wins: Vec<Vec<u64>>) -> Self {
         wins.sort_unstable();
         let to_move = |mut to: Vec<u64>| {

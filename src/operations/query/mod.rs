@@ -2,7 +2,6 @@
 
 mod bar;
 mod evaluation;
-#[cfg(feature = "json")]
 mod json;
 #[cfg(feature = "lists")]
 mod list;
@@ -30,7 +29,7 @@ pub struct Query<'a> {
     pub table: Option<&'a Table>,
     /// Whether to add the Grundy value. No table has it, so it is always worked out.
     pub grundy: bool,
-    /// Whether to add the remoteness and a line of best play, likewise.
+    /// Whether to add the remoteness and a line of best play, which are always worked out too.
     pub remoteness: bool,
 }
 
@@ -40,6 +39,7 @@ impl Query<'_> {
     /// # Errors
     /// If the options do not suit the table, or name an engine that does not suit the game.
     pub fn game(&self, options: &Options) -> Result<Ruleset> {
+        options.expect_short_run()?;
         if let Some(table) = self.table {
             options.expect_game(table.game(), &printable(table.path()))?;
             return Ok(table.game().clone());
@@ -86,7 +86,7 @@ pub fn query(
 }
 
 struct Question {
-    /// Among all that were asked together.
+    /// Its place among all the questions that were asked together.
     index: usize,
     position: Vec<u64>,
     /// A position with the same answer, once that is transposed back if need be.
@@ -123,7 +123,7 @@ impl Answers {
         self.0.iter().enumerate().filter_map(again).collect()
     }
 
-    /// Of one of those.
+    /// The evaluation that one of [`Answers::questions`] is about.
     fn evaluation(&mut self, question: &Question) -> &mut Evaluation {
         let answer = self.0[question.index].as_mut().and_then(|answer| answer.as_mut().ok());
         answer.expect("a position that has been evaluated")

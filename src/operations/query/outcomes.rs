@@ -5,7 +5,6 @@ use super::{Answers, Evaluation, Question};
 use crate::engine::Solver;
 use crate::model::{Board, Result, Ruleset};
 use crate::operations::Options;
-use crate::operations::options::check;
 use crate::stream::{Layers, map_in_parallel};
 use crate::study::wins::{self, Wins};
 use crate::table::Table;
@@ -38,9 +37,14 @@ pub(super) fn from_table(
             .map(|&position| wins::by_probing(table, position))
             .collect::<Result<_>>()?
     } else {
-        check(options.memory(), &solver, wins::memory)?;
+        options.check(options.memory(), &solver, wins::memory)?;
         let last = questions.iter().map(|question| question.position[0]).max().unwrap_or(0);
-        wins::by_one_pass(game, &table.layers(0..=last).watched(&options.watch), board, &positions)?
+        wins::by_one_pass(
+            game,
+            &Table::layers(table, 0..=last).watched(&options.watch),
+            board,
+            &positions,
+        )?
     };
     set_packed(answers, &questions, &solver, wins);
     Ok(())
@@ -107,7 +111,7 @@ fn set_wins(answers: &mut Answers, question: &Question, game: &Ruleset, wins: Ve
     answers.set(question, Ok(Evaluation::new(game, &question.position, wins)));
 }
 
-/// The same for several, whose moves are packed as `solver` has them.
+/// Answers several questions, whose winning moves are packed as `solver` has them.
 fn set_packed(answers: &mut Answers, questions: &[Question], solver: &Solver, wins: Vec<Wins>) {
     let packing = solver.board().packing();
     for (question, wins) in questions.iter().zip(wins) {

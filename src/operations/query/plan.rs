@@ -8,7 +8,7 @@ use crate::tuning::query::MOST_WORK;
 
 /// Something that is to be learned of each question by solving a board that holds it.
 pub(super) trait Goal {
-    /// As [`Solver::work`] counts it; infinite if the board cannot be solved.
+    /// The work of a solve, as [`Solver::work`] counts it; infinite if the board cannot be solved.
     fn work(&self, solver: &Solver) -> f64;
 
     /// A position with the same answer that is no more work, given a solver on the position itself.

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-#[cfg(feature = "json")]
 use serde_json::json;
 
 use super::measures::grundy_values;
@@ -76,7 +75,6 @@ fn moves_to(game: &Ruleset, from: &[u64], value: u64, options: &Options) -> Resu
 
 impl Sum {
     /// As one JSON object.
-    #[cfg(feature = "json")]
     pub fn to_json(&self) -> String {
         let to_object = |(component, winning): &(usize, Move)| {
             let mut object = json!({"component": component, "to": winning.to});

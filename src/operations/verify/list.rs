@@ -23,6 +23,7 @@ pub fn verify_reader(
     how: &Verify,
     options: &Options,
 ) -> Result<Verification> {
+    options.expect_short_run()?;
     Verifier { name: Path::new(name), how, options }
         .run(|known, take| read_stream(reader, known, take))
 }
@@ -31,9 +32,9 @@ pub fn verify_reader(
 #[derive(Clone)]
 enum Scope {
     All,
-    /// Those that pass the filter that it was exported with.
+    /// The P-positions that pass the filter that the list was exported with.
     Filtered(Filter),
-    /// None in particular: it says of some positions whether they are P or N.
+    /// No P-position in particular: the list says of some positions whether they are P or N.
     Labels,
 }
 

@@ -34,6 +34,7 @@ pub struct Verify {
 /// If the file cannot be read or understood, is a damaged table, or its check would not fit. A
 /// list that is merely wrong is no error.
 pub fn verify(path: impl AsRef<Path>, how: &Verify, options: &Options) -> Result<Verification> {
+    options.expect_short_run()?;
     let path = path.as_ref();
     if !path.exists() && partial_path(path).exists() {
         return verify(partial_path(path), how, options);
@@ -78,7 +79,7 @@ impl Verifier<'_> {
         let mut positions = 0;
         let mut digest = Digest::START;
         let mut auditing = true;
-        table.layers(0..=u64::MAX).watched(&self.options.watch).fold(
+        Table::layers(&table, 0..=u64::MAX).watched(&self.options.watch).fold(
             |layer| Ok((layer.positions.to_vec(), Digest::of_layer(layer))),
             |(listed, layer)| {
                 positions += listed.len() as u64;

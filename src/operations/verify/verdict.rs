@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-#[cfg(feature = "json")]
 use serde_json::json;
 
 use crate::check::{Fault, MOST_FAULTS};
@@ -13,16 +12,16 @@ use crate::stream::Digest;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// It is exactly those.
+    /// The list is exactly the P-positions.
     Right,
-    /// It labels only some positions of the board as P or N, and every label is right.
+    /// The list labels only some positions of the board as P or N, and every label is right.
     RightLabels,
-    /// It is right for a part of the board that it names, and has nothing of the rest.
+    /// The list is right for a part of the board that it names, and has nothing of the rest.
     Short {
         /// That part, in words.
         right_for: String,
     },
-    /// It is not.
+    /// The list has a position missing, extra or mislabelled.
     Wrong,
 }
 
@@ -55,7 +54,6 @@ impl Verification {
     }
 
     /// As one JSON object.
-    #[cfg(feature = "json")]
     pub fn to_json(&self) -> String {
         let fault = |(fault, position): &(Fault, _)| json!([words(*fault).0, position]);
         let object = json!({

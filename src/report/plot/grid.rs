@@ -13,7 +13,7 @@ pub(super) struct Cell {
     pub shaded: u64,
 }
 
-/// Its cells double in width or height whenever a point would fall outside.
+/// A grid whose cells double in width or height whenever a point would fall outside.
 pub(crate) struct Grid {
     /// The least x and y that a point can have.
     pub(super) origin: [u64; 2],
@@ -68,7 +68,7 @@ impl Grid {
         }
     }
 
-    /// Those with something to show, row by row, each with its column and row.
+    /// The cells with something to show, row by row, each with its column and row.
     pub(super) fn cells(&self) -> impl Iterator<Item = ([usize; 2], &Cell)> {
         let filled = self.cells.iter().enumerate().filter(|(_, cell)| cell.marks + cell.shaded > 0);
         filled.map(|(index, cell)| ([index % CELLS, index / CELLS], cell))

@@ -1,13 +1,13 @@
 //! A picture of positions over two axes, laid out from a [`Grid`].
 
-mod canvas;
 mod grid;
 
-use canvas::{Canvas, Rectangle, TEXT, width_of};
 use grid::Cell;
 pub(crate) use grid::Grid;
 
-use super::colour::{Colour, SHADES, shade, shade_of};
+use super::canvas::{Canvas, GAP, Lettering, Rectangle, TEXT, width_of};
+use super::chart::{Run, round_numbers, runs};
+use super::colour::{BLACK, Colour, SHADES, shade};
 
 /// About the pixels along a side of the frame. A cell has a whole number of them.
 const SIDE: usize = 1200;
@@ -16,8 +16,6 @@ const LEAST_MARK: usize = 4;
 /// The most runs of like cells, which keeps a file under 2 MB.
 const MOST_RUNS: usize = 135_000;
 const GREYS: u64 = 8;
-const GAP: usize = 16;
-const BLACK: Colour = [0; 3];
 
 pub(crate) struct Labels {
     pub title: String,
@@ -30,9 +28,6 @@ pub(crate) struct Labels {
 
 /// A plot, to be written as PNG or SVG.
 pub struct Picture(Canvas);
-
-/// Cells of one colour in a row: the first one's column and row, how many, and the colour.
-type Run = ([usize; 2], usize, Colour);
 
 /// How the numbers along one side become pixels from its start.
 struct Axis {
@@ -62,28 +57,18 @@ impl Axis {
             .map(|cell| self.origin + ((cell as u64) << self.shift));
         let pixel = |x: u64| ((x - low) as f64 + 0.5) / (end - low) as f64 * self.length() as f64;
         let most = self.length() / (width_of(&end.to_string()) + 4 * GAP).max(130);
-        round_numbers(low, end - 1, most).map(|x| (x.to_string(), pixel(x) as usize)).collect()
+        whole_numbers(low, end - 1, most).map(|x| (x.to_string(), pixel(x) as usize)).collect()
     }
 }
 
-/// Multiples of 1, 2 or 5 times a power of ten, with at most so many steps between them.
-fn round_numbers(low: u64, high: u64, most: usize) -> impl Iterator<Item = u64> {
-    let mut steps = (0..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
-    let step = steps.find(|&step| (high - low).div_ceil(step) <= most as u64).unwrap_or(1 << 63);
-    (low.next_multiple_of(step)..=high).step_by(step as usize)
+/// Round whole numbers from `low` to `high`, with at most so many steps between them.
+fn whole_numbers(low: u64, high: u64, most: usize) -> impl Iterator<Item = u64> {
+    let high_enough = high.max(low + most as u64) as f64;
+    round_numbers(low as f64, high_enough, most).map(|x| x as u64).filter(move |&x| x <= high)
 }
 
 fn grey(shaded: u64, positions: u64) -> Colour {
     [(255 - 9 * (GREYS * shaded).div_ceil(positions)) as u8; 3]
-}
-
-fn runs(grid: &Grid, colour: impl Fn(&Cell) -> Option<Colour>) -> Vec<Run> {
-    let cells: Vec<_> =
-        grid.cells().filter_map(|(place, cell)| Some((place, colour(cell)?))).collect();
-    let runs = cells.chunk_by(|&([x, y], colour), &next| next == ([x + 1, y], colour));
-    let mut runs: Vec<_> = runs.map(|run| (run[0].0, run.len(), run[0].1)).collect();
-    runs.sort_by_key(|&(_, _, colour)| colour);
-    runs
 }
 
 fn mean(cell: &Cell) -> Option<f64> {
@@ -98,7 +83,7 @@ impl Picture {
 
     /// The file of an SVG image, which needs no fonts.
     pub fn to_svg(&self) -> String {
-        self.0.svg()
+        self.0.svg(Lettering::Outlines)
     }
 
     pub(crate) fn new(mut grid: Grid, labels: &Labels) -> Self {
@@ -107,12 +92,12 @@ impl Picture {
             means().reduce(f64::min).map(|low| low as u64).filter(|_| labels.colour.is_some());
         let range = low.map(|low| [low, (means().fold(0.0, f64::max).ceil() as u64).max(low + 1)]);
         let colour = |value: f64| match range {
-            Some([low, high]) => shade(shade_of((value - low as f64) / (high - low) as f64)),
-            None => shade(SHADES - 1),
+            Some([low, high]) => shade((value - low as f64) / (high - low) as f64),
+            None => shade(1.0),
         };
-        let marks = runs(&grid, |cell| mean(cell).map(colour));
-        let shading =
-            runs(&grid, |cell| (cell.shaded > 0).then(|| grey(cell.shaded, cell.positions)));
+        let marks = runs(grid.cells().filter_map(|(at, cell)| Some((at, colour(mean(cell)?)))));
+        let shaded = grid.cells().filter(|(_, cell)| cell.shaded > 0);
+        let shading = runs(shaded.map(|(at, cell)| (at, grey(cell.shaded, cell.positions))));
         if marks.len() + shading.len() > MOST_RUNS {
             (0..2).for_each(|axis| grid.coarsen(axis));
             return Self::new(grid, labels);
@@ -122,14 +107,17 @@ impl Picture {
         let is_sparse = marks.len() < 8 * (layout.across.cells + layout.up.cells);
         layout.draw_cells("shading", &shading, 1);
         layout.draw_cells("marks", &marks, if is_sparse { LEAST_MARK } else { 1 });
-        layout.draw_axes(labels);
+        let Layout { left, top, right, bottom, .. } = layout;
+        let ticks = [layout.across.ticks(), layout.up.ticks()];
+        layout.canvas.axes([left, top, right, bottom], [&labels.axes[0], &labels.axes[1]], ticks);
+        layout.canvas.text(&labels.title, GAP, TEXT);
         if let (Some(name), Some(range)) = (&labels.colour, range) {
             let is_pooled = grid.cells().any(|(_, cell)| cell.marks > 1);
             layout
                 .draw_colour_bar(format!("{}{name}", if is_pooled { "mean " } else { "" }), range);
         }
         layout.draw_key(&grid, labels);
-        Self(layout.finish())
+        Self(layout.canvas)
     }
 }
 
@@ -142,7 +130,6 @@ struct Layout {
     top: usize,
     bottom: usize,
     right: usize,
-    lines: Vec<Rectangle>,
 }
 
 impl Layout {
@@ -152,17 +139,9 @@ impl Layout {
         let widest = up.ticks().iter().map(|(text, _)| width_of(text)).max().unwrap_or(0);
         let left = widest + 4 * GAP;
         let top = 4 * TEXT;
-        let canvas = Canvas { width: 0, height: 0, layers: Vec::new(), texts: Vec::new() };
+        let canvas = Canvas::default();
         let right = left + across.length();
-        Self { canvas, left, top, bottom: top + up.length(), right, across, up, lines: Vec::new() }
-    }
-
-    fn text(&mut self, text: impl Into<String>, x: usize, y: usize) {
-        self.canvas.texts.push((text.into(), x, y));
-    }
-
-    fn line(&mut self, [x, y]: [usize; 2], [width, height]: [usize; 2], colour: Colour) {
-        self.lines.push(Rectangle { x, y, width, height, colour });
+        Self { canvas, left, top, bottom: top + up.length(), right, across, up }
     }
 
     fn draw_cells(&mut self, name: &'static str, runs: &[Run], least: usize) {
@@ -180,40 +159,24 @@ impl Layout {
         self.canvas.layers.push((name, rectangles));
     }
 
-    /// They stand a little way off, so that they hide no mark.
-    fn draw_axes(&mut self, labels: &Labels) {
-        let Self { left, top, bottom, right, .. } = *self;
-        let [x, y] = [left - GAP / 2, bottom + GAP / 2];
-        self.line([x, y], [right - x, 2], BLACK);
-        self.line([x, top], [2, y - top], BLACK);
-        for (text, pixel) in self.across.ticks() {
-            self.line([left + pixel - 1, y], [2, 12], BLACK);
-            self.text(&text, (left + pixel).saturating_sub(width_of(&text) / 2), y + TEXT);
-        }
-        for (text, pixel) in self.up.ticks() {
-            self.line([x - 12, bottom - pixel - 1], [12, 2], BLACK);
-            self.text(&text, x - 20 - width_of(&text), bottom - pixel);
-        }
-        let [across, up] = &labels.axes;
-        self.text(across, left.midpoint(right) - width_of(across) / 2, y + 2 * TEXT + GAP / 2);
-        self.text(up, GAP, top - TEXT - GAP);
-        self.text(&labels.title, GAP, TEXT);
-    }
-
     fn draw_colour_bar(&mut self, name: String, [low, high]: [u64; 2]) {
         let x = self.right + 3 * GAP;
         let step = self.up.length() / SHADES;
         let foot = self.top + SHADES * step;
         for level in 0..SHADES {
-            self.line([x, foot - (level + 1) * step], [2 * GAP, step], shade(level));
+            self.canvas.rule(
+                [x, foot - (level + 1) * step],
+                [2 * GAP, step],
+                shade(level as f64 / (SHADES - 1) as f64),
+            );
         }
-        for value in round_numbers(low, high, 6) {
+        for value in whole_numbers(low, high, 6) {
             let height = (value - low) as f64 / (high - low) as f64 * ((SHADES - 1) * step) as f64;
             let y = foot - step / 2 - height as usize;
-            self.line([x + 2 * GAP, y], [10, 2], BLACK);
-            self.text(value.to_string(), x + 3 * GAP, y);
+            self.canvas.rule([x + 2 * GAP, y], [10, 2], BLACK);
+            self.canvas.text(value.to_string(), x + 3 * GAP, y);
         }
-        self.text(name, x, self.top - TEXT - GAP);
+        self.canvas.text(name, x, self.top - TEXT - GAP);
     }
 
     fn draw_key(&mut self, grid: &Grid, labels: &Labels) {
@@ -223,26 +186,16 @@ impl Layout {
             let greys = if is_share { 1..=GREYS } else { GREYS..=GREYS };
             let mut x = GAP;
             for level in greys {
-                self.line([x, y - GAP], [2 * GAP, 2 * GAP], grey(level, GREYS));
+                self.canvas.rule([x, y - GAP], [2 * GAP, 2 * GAP], grey(level, GREYS));
                 x += 2 * GAP;
             }
             let share = if is_share { "the share, in eighths, with " } else { "" };
-            self.text(format!("{share}{meaning}"), x + GAP, y);
+            self.canvas.text(format!("{share}{meaning}"), x + GAP, y);
             y += TEXT + GAP / 2;
         }
         if grid.shifts != [0; 2] {
             let [wide, high] = grid.shifts.map(|shift| 1u64 << shift);
-            self.text(format!("pooled in cells of {wide} × {high}"), GAP, y);
+            self.canvas.text(format!("pooled in cells of {wide} × {high}"), GAP, y);
         }
-    }
-
-    fn finish(mut self) -> Canvas {
-        let texts = &self.canvas.texts;
-        let ends = texts.iter().map(|(text, x, _)| x + width_of(text));
-        self.canvas.width = (ends.fold(self.right, usize::max) + 2 * GAP).next_multiple_of(2);
-        self.canvas.height =
-            (texts.iter().map(|text| text.2).fold(0, usize::max) + TEXT).next_multiple_of(2);
-        self.canvas.layers.push(("axes", self.lines));
-        self.canvas
     }
 }

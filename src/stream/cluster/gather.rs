@@ -4,18 +4,17 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use ahash::AHashMap;
 use bytemuck::cast_slice;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Cluster, Message, Topic};
 use crate::model::{Error, Result};
-use crate::stream::{Layer, Monitor, Sink, Words, lock};
+use crate::stream::{Layer, Monitor, Ordered, Relay, Sink, Words, lock};
 use crate::tuning::cluster::POLL;
 
 impl Message {
-    /// Its first number is their length.
+    /// A message that carries some bytes. Its first number is their length.
     fn of_bytes(bytes: &[u8]) -> Self {
         Self { packets: vec![Words::packet(bytes)], ..Self::of_numbers(&[bytes.len()]) }
     }
@@ -73,84 +72,48 @@ impl Cluster {
         Ok(decision)
     }
 
-    /// A [fold](super::Layers::fold) over layers from `first` on, of which `stream` delivers some on
-    /// each rank. They are mapped there, and merged on rank 0, where `stream` must end last.
+    /// A [fold](crate::Layers::fold) over the layers from `first` on, of which `stream` delivers some
+    /// on each rank. They are mapped there, and merged on rank 0, where `stream` must end last.
     pub(crate) fn fold(
         &self,
         first: u64,
         monitor: &dyn Monitor,
         map: &Map<'_>,
-        merge: &mut Merge<'_>,
+        merge: &mut (dyn FnMut(&[u8]) -> Result<()> + Send),
         stream: impl FnOnce(&dyn Sink) -> Result<()>,
     ) -> Result<()> {
-        let queue = Mutex::new(Queue { next: first, ready: AHashMap::new(), merge });
-        let gather = Gather { cluster: self, monitor, map, queue, closed: None.into() };
-        let streamed = stream(&gather);
-        if let Some(cause) = lock(&gather.closed).take() {
-            return Err(cause);
-        }
-        streamed.and_then(|()| gather.merge_due())
+        let results = Ordered::new(first, |result: Message| merge(result.bytes()));
+        // Rank 0's workers merge, one at a time, so a slow consumer holds the whole run back.
+        let merging = Mutex::new(());
+        let merge_arrived = || {
+            let _alone = lock(&merging);
+            let mut arrived = std::iter::from_fn(|| self.receive(Topic::Results, Duration::ZERO));
+            arrived.try_for_each(|result| results.put(result.numbers[1] as u64, result))
+        };
+        let deliver = |layer: Layer<'_>, _| {
+            let mut message = Message::of_bytes(&map(layer));
+            message.numbers.push(layer.a as usize);
+            self.send(0, Topic::Results, message);
+            merge_arrived()
+        };
+        let all_ranks = AllRanks(self, monitor);
+        results.outcome(stream(&Relay::new(&results, deliver).reporting_to(&all_ranks)))?;
+        merge_arrived()
     }
 }
 
-/// A layer's result is bytes, which can be made on any rank.
+/// Makes a layer's result, as bytes that can go from any rank to rank 0.
 pub(crate) type Map<'a> = dyn Fn(Layer<'_>) -> Vec<u8> + Sync + 'a;
-type Merge<'a> = dyn FnMut(&[u8]) -> Result<()> + Send + 'a;
 
-struct Gather<'a> {
-    cluster: &'a Cluster,
-    monitor: &'a dyn Monitor,
-    map: &'a Map<'a>,
-    queue: Mutex<Queue<'a>>,
-    closed: Mutex<Option<Error>>,
-}
+/// A monitor that stops when any rank fails, and takes this rank's positions for a fair share.
+struct AllRanks<'a>(&'a Cluster, &'a dyn Monitor);
 
-struct Queue<'a> {
-    next: u64,
-    ready: AHashMap<u64, Message>,
-    merge: &'a mut Merge<'a>,
-}
-
-impl Gather<'_> {
-    /// Rank 0's workers merge, so a slow consumer holds the whole run back.
-    fn merge_due(&self) -> Result<()> {
-        let queue = &mut *lock(&self.queue);
-        while let Some(result) = self.cluster.receive(Topic::Results, Duration::ZERO) {
-            queue.ready.insert(result.numbers[1] as u64, result);
-        }
-        while let Some(result) = queue.ready.remove(&queue.next) {
-            (queue.merge)(result.bytes())?;
-            queue.next += 1;
-        }
-        Ok(())
-    }
-}
-
-impl Monitor for Gather<'_> {
+impl Monitor for AllRanks<'_> {
     fn check(&self) -> Result<()> {
-        if lock(&self.closed).is_some() {
-            return Err(Error::Stopped);
-        }
-        self.cluster.check().and_then(|()| self.monitor.check())
+        self.0.check().and_then(|()| self.1.check())
     }
 
     fn advance(&self, done: f64, positions: u64) {
-        self.monitor.advance(done, positions * self.cluster.ranks() as u64);
-    }
-}
-
-impl Sink for Gather<'_> {
-    fn deliver(&self, layer: Layer<'_>, _: u64) -> Result<()> {
-        let mut message = Message::of_bytes(&(self.map)(layer));
-        message.numbers.push(layer.a as usize);
-        self.cluster.send(0, Topic::Results, message);
-        self.merge_due()
-    }
-
-    fn close(&self, cause: Error) {
-        let closed = &mut *lock(&self.closed);
-        if matches!(closed, None | Some(Error::Stopped)) {
-            *closed = Some(cause);
-        }
+        self.1.advance(done, positions * self.0.ranks() as u64);
     }
 }

@@ -1,24 +1,20 @@
 //! Several processes, or *ranks*, that share one run. One process is a cluster of one rank.
 
-#[cfg(feature = "long-runs")]
 mod gather;
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-#[cfg(feature = "long-runs")]
 pub(crate) use gather::Map;
 
 use super::{Packet, lock};
 
-/// Each has its own mailbox. Messages from one rank to another keep their order.
+/// What a message is about. Each topic has a mailbox, in which one rank's messages keep their order.
 #[derive(Clone, Copy)]
 pub(crate) enum Topic {
     Sieve,
-    #[cfg(feature = "long-runs")]
     Results,
-    #[cfg(feature = "long-runs")]
     Agreement,
 }
 
@@ -45,11 +41,10 @@ pub struct Cluster(Arc<Shared>);
 struct Shared {
     rank: usize,
     ranks: usize,
-    /// Those on this machine.
+    /// The number of ranks on this machine.
     here: usize,
     outgoing: Sender<Letter>,
     mailboxes: [(Sender<Message>, Mutex<Receiver<Message>>); 3],
-    #[cfg(feature = "long-runs")]
     has_failed: std::sync::atomic::AtomicBool,
 }
 
@@ -78,7 +73,6 @@ impl Cluster {
                 here,
                 outgoing,
                 mailboxes,
-                #[cfg(feature = "long-runs")]
                 has_failed: false.into(),
             })),
             letters,
@@ -128,7 +122,7 @@ impl Cluster {
         (0..self.ranks()).filter(|&rank| rank != self.rank())
     }
 
-    /// Never waits.
+    /// Sends a message to any rank, without waiting.
     pub(crate) fn send(&self, rank: usize, topic: Topic, message: Message) {
         if rank == self.rank() {
             self.arrive(topic, message);

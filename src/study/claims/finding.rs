@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-#[cfg(feature = "json")]
 use serde_json::json;
 
 use crate::model::closed_form::Standing;
@@ -22,9 +21,9 @@ pub struct Finding {
     pub refuted_by: Option<&'static str>,
     /// The positions of the board that it is about.
     pub checked: u64,
-    /// Those of them that it is wrong about.
+    /// How many of the checked positions the claim is wrong about.
     pub counterexample_count: u64,
-    /// The first of those.
+    /// The first few counterexamples.
     pub counterexamples: Vec<Counterexample>,
     /// The positions that it leaves out, and would be wrong about.
     pub exceptions: Vec<Vec<u64>>,
@@ -59,7 +58,6 @@ impl Finding {
     }
 
     /// As one JSON object.
-    #[cfg(feature = "json")]
     pub fn to_json(&self) -> String {
         let example = |example: &Counterexample| json!({"position": example.position, "outcome": example.outcome.to_string()});
         let mut object = json!({

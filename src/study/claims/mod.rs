@@ -16,7 +16,7 @@ pub use finding::{Counterexample, Finding};
 #[derive(Clone, PartialEq)]
 pub(crate) struct Subject {
     pub game: Ruleset,
-    /// Without one, only the outcomes: 0 for P, and 1 for N.
+    /// The measure. Without one, the values are the outcomes: 0 for P, and 1 for N.
     pub measure: Option<Measure>,
 }
 
@@ -25,7 +25,7 @@ pub(crate) struct Subject {
 enum Fares {
     Right,
     Wrong,
-    /// It does not extend to this position, and would be wrong there.
+    /// The claim does not extend to this position, and would be wrong there.
     Exception,
 }
 
@@ -50,7 +50,7 @@ pub(crate) struct Claim {
     pub part: Option<Board>,
     /// The positions of a layer that it is about, where they are too few to search for.
     only: Option<InLayer>,
-    /// With none, it is about the outcomes of the game itself.
+    /// What the claim compares. With no subject, it is about the outcomes of the game itself.
     pub subjects: Vec<Subject>,
     test: Test,
 }

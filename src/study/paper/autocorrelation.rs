@@ -76,7 +76,7 @@ impl Lagger {
         }
     }
 
-    /// Of a sequence of whole numbers.
+    /// The lagged products of a sequence of whole numbers.
     pub fn lagged<T>(&self, items: &[T], term: impl Fn(&T) -> f64) -> Lagged {
         let mut all = Lagged::default();
         let mut terms = Vec::new();

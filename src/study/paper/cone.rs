@@ -75,7 +75,7 @@ impl Part {
 
 pub(super) struct Cone {
     n: usize,
-    /// By c, over all layers.
+    /// The band at each c, over all layers.
     bands: Vec<Band>,
     /// By c: the layers whose band is one run, and those that have a band.
     contiguous: Vec<(u64, u64)>,

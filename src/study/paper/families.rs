@@ -69,7 +69,7 @@ impl Part {
 pub(super) struct Families {
     n: u64,
     layers: Vec<Summary>,
-    /// Of the last HIGH layer and the last LOW one.
+    /// The a and the picture of the last HIGH layer, and of the last LOW one.
     pictures: [Option<(u64, Raster)>; 2],
 }
 

@@ -92,7 +92,7 @@ impl PowerLaw {
 
 /// Trials with the same features, and how many of them succeeded.
 pub(super) struct Cell {
-    /// Of about unit size, and starting with a constant 1.
+    /// The features are of about unit size, and the first is a constant 1.
     pub features: [f64; 3],
     pub successes: f64,
     pub trials: f64,

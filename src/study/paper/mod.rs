@@ -27,7 +27,7 @@ const PERIOD: usize = 112;
 /// A section, or why there is none.
 type Outcome = Result<Section, String>;
 
-/// Only a board of three rows has the last.
+/// The topics of a report. Only a board of three rows has the last.
 pub(crate) const TOPICS: [Topic; 6] =
     [unique::TOPIC, ratios::TOPIC, period::TOPIC, cone::TOPIC, families::TOPIC, three_rows::TOPIC];
 

@@ -29,7 +29,7 @@ pub(super) struct Part {
     first_terms: Vec<f64>,
     /// Extending triples by a - b.
     by_gap: Vec<(usize, u64)>,
-    /// The same by c, and then by (a - b) mod 112.
+    /// The extending triples by c, and then by (a - b) mod 112.
     by_cell: Vec<[u16; PERIOD]>,
 }
 

@@ -23,7 +23,7 @@ const LEAST_LENGTH: u64 = 50;
 const STEADY: f64 = 0.01;
 const PAPER: [&str; 3] = ["0.762", "0.499", "0.224"];
 
-/// Of all positions in a range of layers, for each row after the first.
+/// The statistics of all positions in a range of layers, for each row after the first.
 #[derive(Serialize)]
 struct Window {
     first_a: u64,

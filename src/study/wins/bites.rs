@@ -39,7 +39,7 @@ pub(super) fn winning_bites(
             found: askers.map(|position| (position.0 & other_rows, AtomicU64::new(0))).collect(),
         }
     };
-    // By first row, and then by length.
+    // The runs are kept by their first row, and then by their length.
     let mut runs: Vec<_> = (0..rows).map(|_| Vec::new()).collect();
     let spans = (0..rows).flat_map(|first| (first..rows).map(move |last| (first, last)));
     let work = |(first, last)| Ok((first, index(first, last)));

@@ -5,9 +5,8 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::vector::{self, Task, Vector};
 use super::{Face, SIDE, Words};
-use crate::engine::Kernel;
+use crate::engine::vector::{Kernel, Task, Vector};
 use crate::model::Position;
 
 /// The words of a band before its values of d.
@@ -100,6 +99,7 @@ pub(in super::super) fn unpack(
     struct Unpack<'a>(&'a [u32], u64, &'a mut [Position]);
     impl Task for Unpack<'_> {
         type Output = usize;
+        const TAKES_AVX512: bool = true;
 
         #[inline(always)]
         fn run<V: Vector>(self) -> usize {
@@ -108,7 +108,7 @@ pub(in super::super) fn unpack(
             in_order(cast_slice(self.0), self.1, self.2)
         }
     }
-    vector::run(kernel, Unpack(found, first, out))
+    kernel.call(Unpack(found, first, out))
 }
 
 #[inline(always)]

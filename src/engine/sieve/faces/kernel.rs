@@ -15,8 +15,8 @@
 //! What does not pay: a read-only pass in front of this one when a vector has all 16 lanes, a summary
 //! for each lane of a face, and lists of just the layers that have something open.
 
-use super::vector::Vector;
 use super::{BITS, Face, SIDE, Words};
+use crate::engine::vector::Vector;
 
 /// What some consecutive layers bring to a face, one entry for each.
 pub(super) struct Crossing<'a, const LAYERS: usize> {

@@ -11,7 +11,6 @@
 mod found;
 mod kernel;
 mod stack;
-mod vector;
 
 use std::ops::Range;
 
@@ -19,9 +18,9 @@ pub(super) use found::unpack;
 use kernel::Crossing;
 use stack::Slot;
 pub(super) use stack::{Spares, Stack};
-use vector::{Task, Vector};
 
 use super::{Found, Link, Packet, Shape, Tile, Words};
+use crate::engine::vector::{Task, Vector};
 use crate::model::Result;
 use crate::stream::lock;
 use crate::tuning::sieve::TOGETHER;
@@ -56,7 +55,7 @@ pub(super) fn sizes(shape: &Shape, first_b: usize) -> [f64; 2] {
 
 impl Stack {
     pub fn solve(&mut self, shape: &Shape, tile: &Tile, link: &Link) -> Result<Found> {
-        vector::run(shape.kernel, Sweep::new(self, shape, tile, link))
+        shape.kernel.call(Sweep::new(self, shape, tile, link))
     }
 }
 
@@ -81,6 +80,7 @@ struct Sweep<'a> {
 
 impl Task for Sweep<'_> {
     type Output = Result<Found>;
+    const TAKES_AVX512: bool = true;
 
     #[inline(always)]
     fn run<V: Vector>(mut self) -> Result<Found> {

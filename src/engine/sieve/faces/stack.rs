@@ -194,7 +194,6 @@ impl Stack {
     }
 
     /// As `docs/format.md` specifies it.
-    #[cfg(feature = "long-runs")]
     pub fn save(&self, _: &Shape) -> Vec<u8> {
         let mut saved = Vec::new();
         let mut put =
@@ -210,7 +209,6 @@ impl Stack {
         saved
     }
 
-    #[cfg(feature = "long-runs")]
     pub fn load(shape: &Shape, first_b: usize, saved: &[u8]) -> Option<Self> {
         let mut saved = saved.as_chunks().0.iter().copied().map(u32::from_le_bytes);
         let mut stack = Self::new(first_b);

@@ -12,7 +12,7 @@ use crate::model::Position;
 pub(super) struct Blocks {
     /// For each depth from 1 down to the plane: the merged block, and the table of the row above.
     depths: Vec<[Bits; 2]>,
-    /// None with three rows, where a slab is one line.
+    /// The state of a sweep. Three rows need none, since a slab is then one line.
     progress: Option<Progress>,
 }
 

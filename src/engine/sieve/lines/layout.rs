@@ -11,7 +11,6 @@
 //!
 //! A block with a smaller limit is thus the start of one with a larger limit.
 
-#[cfg(feature = "long-runs")]
 use std::ops::Range;
 
 use crate::stream::{Packet, Words};
@@ -100,7 +99,6 @@ impl Layout {
     }
 
     /// Visits the bytes of each line of the block at `start`, without their padding.
-    #[cfg(feature = "long-runs")]
     pub fn each_line(
         &self,
         depth: usize,

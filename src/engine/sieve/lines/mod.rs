@@ -5,7 +5,6 @@ mod layout;
 mod slab;
 mod sweep;
 
-#[cfg(feature = "long-runs")]
 use std::ops::Range;
 
 use blocks::Blocks;
@@ -16,7 +15,7 @@ use slab::Slab;
 use super::{Found, Link, Packet, Shape, Tile};
 use crate::model::{Position, Result};
 
-/// Its slabs, as far as the layers have come.
+/// The slabs of a stack, as far as the layers have come.
 #[derive(Default)]
 pub(super) struct Stack(Vec<Slab>);
 
@@ -101,8 +100,7 @@ impl Stack {
         self.0.iter_mut().for_each(Slab::skip_closed);
     }
 
-    /// As `docs/format.md` specifies it.
-    #[cfg(feature = "long-runs")]
+    /// The stack's bytes in a checkpoint, as `docs/format.md` specifies them.
     pub fn save(&self, shape: &Shape) -> Vec<u8> {
         let mut saved = Vec::new();
         for slab in &self.0 {
@@ -111,7 +109,6 @@ impl Stack {
         saved
     }
 
-    #[cfg(feature = "long-runs")]
     pub fn load(shape: &Shape, slabs: Range<usize>, mut saved: &[u8]) -> Option<Self> {
         let mut is_short = false;
         let load = |b| {

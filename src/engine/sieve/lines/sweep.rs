@@ -16,7 +16,7 @@ pub(super) struct Progress {
     /// The table of row c. Whatever lies above `cap` in its last word is closed.
     line: Bits,
     cap: usize,
-    /// Its P-positions as `c << 16 | d`, in the first `count` places.
+    /// The sweep's P-positions as `c << 16 | d`, in the first `count` places.
     found: Vec<u32>,
     count: usize,
 }

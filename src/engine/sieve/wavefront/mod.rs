@@ -10,7 +10,7 @@ mod schedule;
 
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use schedule::{Delivery, Job, Schedule, Solving};
+use schedule::{Assignment, Delivery, Schedule, Solving};
 
 use super::{Shape, Sieve, deliveries, tile};
 use crate::model::Result;
@@ -37,20 +37,20 @@ pub(super) fn advance(
         let mut locked = lock(&schedule);
         loop {
             sink.check()?;
-            let job = locked.next_job();
-            if job.is_some() || locked.has_ended() {
+            let assignment = locked.next_assignment();
+            if assignment.is_some() || locked.has_ended() {
                 // Whoever finds work wakes one more to look for some.
                 (locked.idle > 0).then(|| changed.notify_one());
             }
-            match job {
-                Some(Job::Solve(mut solving)) => {
+            match assignment {
+                Some(Assignment::Solve(mut solving)) => {
                     drop(locked);
                     let Solving { tile, stack, link, .. } = &mut solving;
                     let found = stack.solve(shape, tile, link)?;
                     locked = lock(&schedule);
                     locked.solved(solving, found);
                 }
-                Some(Job::Deliver(mut delivery)) => {
+                Some(Assignment::Deliver(mut delivery)) => {
                     drop(locked);
                     deliver(shape, &mut delivery, threads, sink)?;
                     locked = lock(&schedule);

@@ -17,10 +17,10 @@ pub(super) struct Schedule<'a> {
     pub shape: &'a Shape,
     pub cluster: &'a Cluster,
     first_layer: usize,
-    /// Those that no worker has.
+    /// The stacks that no worker is solving, by number.
     stacks: &'a mut AHashMap<usize, Stack>,
     pub front: &'a mut usize,
-    /// Those under way, from the batch `first` on.
+    /// The batches under way, from number `first` on.
     batches: VecDeque<Batch>,
     pub first: usize,
     pub gate: Gate<'a>,
@@ -38,9 +38,9 @@ pub(super) struct Batch {
     pub next: usize,
     pub inbox: Option<Receiver<Packet>>,
     solving: usize,
-    /// When it last came to this rank.
+    /// When the batch last came to this rank.
     pub arrived: Instant,
-    /// By layer.
+    /// What has been found so far for each layer.
     pub found: Vec<Findings>,
     /// Whether this rank has sent its findings to the ranks that deliver them, and how many ranks
     /// have yet to do so.
@@ -54,7 +54,7 @@ pub(super) struct Batch {
 /// What each stack, by number, has found for one layer.
 type Findings = Vec<(usize, Vec<u32>)>;
 
-pub(super) enum Job {
+pub(super) enum Assignment {
     Solve(Solving),
     Deliver(Delivery),
 }
@@ -106,7 +106,7 @@ impl<'a> Schedule<'a> {
         self.gate.has_ended(self.first)
     }
 
-    /// The layer after the last, once it has ended.
+    /// The first layer still to solve, once the schedule has ended.
     pub fn end_layer(&self) -> usize {
         (self.first * self.shape.side()).min(self.shape.bounds[0] + 1)
     }
@@ -137,7 +137,7 @@ impl<'a> Schedule<'a> {
         &mut self.batches[number - self.first]
     }
 
-    pub fn next_job(&mut self) -> Option<Job> {
+    pub fn next_assignment(&mut self) -> Option<Assignment> {
         loop {
             self.read_mail();
             if self.gate.admitted > self.first {
@@ -203,7 +203,7 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    fn claim(&mut self, number: usize) -> Job {
+    fn claim(&mut self, number: usize) -> Assignment {
         let next = self.batch(number).next;
         let is_last = next == self.last_stack(number);
         let stays = self.is_ours(next + 1);
@@ -216,7 +216,7 @@ impl<'a> Schedule<'a> {
         batch.next += 1;
         batch.solving += 1;
         let tile = Tile { layers: batch.layers.clone(), batch: number, stack: next };
-        Job::Solve(Solving { tile, stack, link, abroad })
+        Assignment::Solve(Solving { tile, stack, link, abroad })
     }
 
     pub fn solved(&mut self, Solving { tile, stack, abroad, .. }: Solving, found: Found) {
@@ -234,7 +234,7 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    fn next_delivery(&mut self) -> Option<Job> {
+    fn next_delivery(&mut self) -> Option<Assignment> {
         let mut batches = (self.first..).zip(&mut self.batches);
         let (number, batch) = batches.find(|(_, batch)| !batch.undelivered.is_empty())?;
         let room = (batch.missing == 0).then(|| self.rooms.pop())??;
@@ -242,7 +242,7 @@ impl<'a> Schedule<'a> {
         let take = |a: usize| (a, std::mem::take(&mut batch.found[a - batch.layers.start]));
         let layers = layers.map(take).collect();
         batch.delivering += 1;
-        Some(Job::Deliver(Delivery { batch: number, layers, room }))
+        Some(Assignment::Deliver(Delivery { batch: number, layers, room }))
     }
 
     pub fn delivered(&mut self, delivery: Delivery) {

@@ -3,8 +3,8 @@
 //! A *step* (a, b) needs only steps (a - 1, b) and (a, b - 1), line by line. So the whole tile
 //! crosses one line c before any step goes on, which keeps the line's sets in cache.
 
-use crate::engine::isa::{Isa, Task};
 use crate::engine::values::Values;
+use crate::engine::vector::{Task, Vector};
 use crate::model::Board;
 use crate::tuning::values::GROUP;
 
@@ -14,7 +14,7 @@ const SCAN: usize = 32;
 
 pub(super) struct Shape {
     pub bounds: [usize; 4],
-    /// In a set of rows 2 to 4: whole vectors.
+    /// The words in each set of rows 2 to 4, which make whole vectors.
     pub words: usize,
     /// For each c, the positions of a plane before its line.
     lines: Vec<usize>,
@@ -87,7 +87,7 @@ pub(super) struct Lane {
     row2: Vec<u64>,
     /// For each slab of the tile: row 3's line of sets.
     row3: Vec<Vec<u64>>,
-    /// By b: the values, if they are wanted.
+    /// The layer's values for each b, if they are wanted.
     values: Vec<Vec<u16>>,
 }
 
@@ -132,19 +132,21 @@ pub(super) struct Tile<'a> {
 /// The sets of one line of one step.
 struct Line<'a> {
     row1: &'a mut [u64],
-    /// Those that decide the width of the first set of row 1.
+    /// The number of cells that decides how wide the first set of row 1 is.
     cells: usize,
     row2: &'a mut [u64],
     row3: &'a mut [u64],
-    /// Just one, which passes from position to position.
+    /// Row 4's one set, which passes from position to position.
     row4: &'a mut [u64],
-    /// Empty if they are not wanted.
+    /// Room for the line's values, which is empty if they are not wanted.
     values: &'a mut [u16],
 }
 
 impl Task for Tile<'_> {
+    type Output = ();
+
     #[inline(always)]
-    fn run(self, isa: impl Isa) {
+    fn run<V: Vector>(self) {
         let Self { shape, lanes, slabs, is_misere } = self;
         let words = shape.words;
         for lane in &mut *lanes {
@@ -173,14 +175,14 @@ impl Task for Tile<'_> {
                     };
                     // Observed: few values exceed two thirds of the cells. Those are found too.
                     match (lane.a + b + c + shape.length(c)) * 2 / 3 / 256 {
-                        0 => isa.call(Sweep::<1>(line)),
-                        1 => isa.call(Sweep::<2>(line)),
-                        2 => isa.call(Sweep::<3>(line)),
-                        3..7 => isa.call(Sweep::<4>(line)),
-                        _ => isa.call(Sweep::<8>(line)),
+                        0 => V::call(Sweep::<1>(line)),
+                        1 => V::call(Sweep::<2>(line)),
+                        2 => V::call(Sweep::<3>(line)),
+                        3..7 => V::call(Sweep::<4>(line)),
+                        _ => V::call(Sweep::<8>(line)),
                     }
 
-                    // The sets that start as copies of these.
+                    // A longer row starts with a copy of the sets of the shorter one.
                     shape.grow_line(&mut lane.row3[column], c);
                     let adds_line = c == b && c < shape.bounds[2];
                     if adds_line {
@@ -197,6 +199,11 @@ impl Task for Tile<'_> {
     }
 }
 
+#[inline(always)]
+fn quad(set: &[u64], index: usize) -> &[u64; 4] {
+    &set.as_chunks().0[index]
+}
+
 /// Solves a line. The first `VECTORS` of 256 values are scanned without a branch, since a value is
 /// as likely to be small as large.
 ///
@@ -206,12 +213,13 @@ impl Task for Tile<'_> {
 struct Sweep<'a, const VECTORS: usize>(Line<'a>);
 
 impl<const VECTORS: usize> Task for Sweep<'_, VECTORS> {
+    type Output = ();
+
     #[inline(always)]
-    fn run(self, isa: impl Isa) {
+    fn run<V: Vector>(self) {
         let Line { row1, mut cells, row2, row3, row4, values } = self.0;
         let words = row4.len();
         assert!(words >= 4 * VECTORS);
-        let load = |set: &[u64], i: usize| isa.load(&set.as_chunks().0[i]);
         let mut values = values.iter_mut();
         let mut start = 0;
         for (row2, row3) in row2.chunks_mut(GROUP * words).zip(row3.chunks_mut(GROUP * words)) {
@@ -221,9 +229,8 @@ impl<const VECTORS: usize> Task for Sweep<'_, VECTORS> {
                 let set1 = &row1[start..start + 4 * VECTORS];
                 *unfilled = u64::MAX << (4 * VECTORS);
                 for i in 0..VECTORS {
-                    let upper = isa.or(load(set1, i), load(set2, i));
-                    let reached = isa.or(upper, isa.or(load(set3, i), load(row4, i)));
-                    *unfilled |= u64::from(isa.differs(reached, !0)) << (4 * i);
+                    let sets = [quad(set1, i), quad(set2, i), quad(set3, i), quad(row4, i)];
+                    *unfilled |= u64::from(V::differs(sets, !0)) << (4 * i);
                 }
                 *at = start;
                 start += cells / 64 + 1;

@@ -1,10 +1,8 @@
 //! `verify` on other people's files.
 
-mod common;
-
 use std::io::Write;
 
-use common::{Folder, commas, plain};
+use crate::common::{Folder, commas, plain};
 
 fn right_list() -> Vec<Vec<u64>> {
     plain::solve("chomp", &[14; 4]).into_iter().collect()

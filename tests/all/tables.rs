@@ -1,9 +1,7 @@
 //! Table files: old ones open, and damage never gives a wrong answer.
 
-mod common;
-
+use crate::common::{Folder, plain, positions};
 use chomptab::{Board, Error, Layers, Ruleset, Solver, Table};
-use common::{Folder, plain, positions};
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1-chomp-4x12.ctab");
 
@@ -138,7 +136,7 @@ fn a_table_answers_as_its_board_does() {
                 "{command} {board} {game}"
             );
         }
-        let info = common::json(&folder.run("info t.ctab --json").succeeds());
+        let info = crate::common::json(&folder.run("info t.ctab --json").succeeds());
         assert_eq!(
             (&info["game"], &info["complete"], &info["format_version"]),
             (&game.into(), &true.into(), &1.into())

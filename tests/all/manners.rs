@@ -1,11 +1,9 @@
 //! How the command line treats bad calls, existing files and closed pipes.
 
-mod common;
-
 use std::io::Read;
 use std::process::Stdio;
 
-use common::{Folder, json, output};
+use crate::common::{Folder, json, output};
 
 #[test]
 fn a_wrong_call_is_named_and_writes_nothing() {
@@ -103,11 +101,11 @@ fn a_closed_pipe_ends_the_run_quietly() {
 
 #[test]
 fn filters_and_the_census_agree_with_the_rules() {
-    let all = common::plain::solve("chomp", &[20; 4]);
+    let all = crate::common::plain::solve("chomp", &[20; 4]);
     let wanted =
         all.iter().filter(|rows| (10..=17).contains(&rows[0]) && rows[2] >= 3 && rows[3] == 2);
     let expected: String =
-        wanted.map(|rows| format!("{},{}\n", common::commas(rows), rows[0])).collect();
+        wanted.map(|rows| format!("{},{}\n", crate::common::commas(rows), rows[0])).collect();
     assert_eq!(
         output("export 20 --format paper-csv --where a=10..17,D=2 --where c=3.."),
         format!("a,b,c,d,n\n{expected}")
@@ -117,7 +115,7 @@ fn filters_and_the_census_agree_with_the_rules() {
     assert!(census.starts_with(
         "a,count,max_d,median_b,median_c,median_d,opening_row,opening_column,digest\n"
     ));
-    for (a, record) in (1..).zip(common::records(&census)) {
+    for (a, record) in (1..).zip(crate::common::records(&census)) {
         let sorted = |row: usize| {
             let mut lengths: Vec<_> =
                 all.iter().filter(|rows| rows[0] == a).map(|rows| rows[row] as f64).collect();

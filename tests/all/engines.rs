@@ -1,9 +1,7 @@
 //! The engines against the rules, against each other, and against known counts.
 
-mod common;
-
+use crate::common::{on_threads, plain, positions};
 use chomptab::{Board, Engine, Error, Game, Kernel, Layers, Retrograde, Ruleset, Solver};
-use common::{on_threads, plain, positions};
 
 const SIEVES: [Engine; 3] =
     [Engine::Sieve(Kernel::Auto), Engine::Sieve(Kernel::Avx2), Engine::Sieve(Kernel::Portable)];
@@ -43,7 +41,7 @@ fn the_sieve_agrees_with_the_retrograde_engine_on_long_lines() {
     #[cfg(not(target_arch = "x86_64"))]
     let has = [false; 2];
     for (kernel, _) in ["AVX2", "AVX-512"].into_iter().zip(has).filter(|(_, has)| !has) {
-        common::skipped(&format!("the {kernel} kernel, which this processor lacks"));
+        crate::common::skipped(&format!("the {kernel} kernel, which this processor lacks"));
     }
     let boards: [&[u64]; 9] = [
         &[140; 4],

@@ -1,14 +1,12 @@
 //! The library as a program uses it: nested and pulled layers, cancelling, and typed errors.
 
-mod common;
-
 use std::sync::mpsc::sync_channel;
 
+use crate::common::{Folder, on_threads, plain};
 use chomptab::{
     Board, Engine, Error, Kernel, Layers, Options, Query, Resource, Ruleset, Solver, Source, Table,
     Watch,
 };
-use common::{Folder, on_threads, plain};
 
 const ENGINES: [Engine; 2] = [Engine::Sieve(Kernel::Auto), Engine::Retrograde];
 

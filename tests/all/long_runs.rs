@@ -1,10 +1,8 @@
 //! Plans, checkpoints and partial tables. `mpi.rs` has the same on several ranks.
 
-mod common;
-
 use std::path::Path;
 
-use common::{Folder, json, output};
+use crate::common::{Folder, json, output};
 
 /// Every file of a checkpoint, with its bytes.
 fn files(folder: &Path) -> Vec<(std::path::PathBuf, Vec<u8>)> {
@@ -28,7 +26,7 @@ fn a_checkpoint_extends_to_the_output_of_an_unbroken_run() {
     for (command, short, long) in jobs {
         let folder = Folder::new();
         for (board, more) in [(short, "--threads 3"), (long, "--kernel portable"), (long, "")] {
-            let saving = format!("{command} {board} {more} --checkpoint c --checkpoint-every 0.01");
+            let saving = format!("{command} {board} {more} --checkpoint c --checkpoint-every 0");
             let expected = output(&format!("{command} {board} --engine retrograde"));
             assert_eq!(folder.run(&saving).succeeds(), expected, "{saving}");
             assert_eq!(files(&folder.path("c")).len(), 2);
@@ -90,8 +88,9 @@ fn only_the_sieve_has_checkpoints() {
     assert!(folder.names().is_empty());
     folder.run("solve 9 -o t").succeeds();
     folder.run("layers t --checkpoint c").fails(2, "this is a table");
-    #[cfg(not(feature = "mpi"))]
-    folder.run("--mpi count 9").fails(2, "--features mpi");
+    if !cfg!(feature = "mpi") {
+        folder.run("--mpi count 9").fails(2, "--features mpi");
+    }
 }
 
 #[test]
@@ -124,7 +123,7 @@ fn a_full_disk_keeps_the_previous_checkpoint() {
 #[test]
 fn sigterm_saves_and_a_kill_loses_no_checkpoint() {
     use std::io::{BufRead, BufReader, Read};
-    use std::process::{Command, Stdio};
+    use std::process::Stdio;
 
     let expected = output("layers 1500,1500,100,100");
     for (signal, every, status) in [("-TERM", 600, Some(75)), ("-KILL", 0, None)] {
@@ -135,13 +134,7 @@ fn sigterm_saves_and_a_kill_loses_no_checkpoint() {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut out = BufReader::new(child.stdout.take().unwrap());
         assert_eq!(out.by_ref().lines().take(200).count(), 200);
-        assert!(
-            Command::new("kill")
-                .args([signal, &child.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
-        );
+        crate::common::signal(signal, child.id());
         out.read_to_end(&mut Vec::new()).unwrap();
         assert_eq!(child.wait().unwrap().code(), status);
         assert!(folder.path("c/manifest").exists());
@@ -159,6 +152,10 @@ fn the_whole_layers_of_a_partial_table_are_a_smaller_board() {
             .limited(&format!("-f {blocks}"), &format!("solve {rows}x{length} -o t"))
             .fails(1, "make room");
         let last = json(&folder.run("info t --json").succeeds())["last_layer"].as_u64().unwrap();
+        let mut options = chomptab::Options::default();
+        options.partial = true;
+        let table = chomptab::open_table(folder.path("t"), &options).unwrap();
+        assert_eq!(table.recorded_digest(), None);
         for command in ["count", "layers", "export", "openings"] {
             folder.run(&format!("{command} t")).fails(1, "--partial");
             let expected = output(&format!("{command} {rows}x{last} --engine retrograde"));
@@ -177,11 +174,16 @@ fn the_whole_layers_of_a_partial_table_are_a_smaller_board() {
 }
 
 #[test]
-fn a_plan_is_near_the_published_figures() {
-    let plan = json(&output("plan 3000 --json"));
-    let near = |key: &str, figure: f64| (plan[key].as_f64().unwrap() / figure - 1.0).abs() < 0.25;
-    // Garg's count, at a little over a byte each.
-    assert!(near("positions", 961_619_972.0) && near("table_bytes", 1.1e9), "{plan}");
+fn a_plan_is_near_the_truth() {
+    let is_near = |board: &str, key: &str, truth: f64| {
+        let plan = json(&output(&format!("plan {board} --json")));
+        assert!((plan[key].as_f64().unwrap() / truth - 1.0).abs() < 0.25, "{plan}");
+    };
+    // Garg's count.
+    is_near("3000", "positions", 961_619_972.0);
+    let folder = Folder::new();
+    folder.run("solve 1100 -o t").succeeds();
+    is_near("1100", "table_bytes", folder.read("t").len() as f64);
     let huge = |ranks: u64| json(&output(&format!("plan 60000 --json --ranks {ranks}")));
     let (one, many) = (huge(1), huge(64));
     assert_eq!(one["fits"], false);

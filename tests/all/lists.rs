@@ -1,8 +1,6 @@
 //! The one reader of positions, through `query` and `verify`, on lists as people write them.
 
-mod common;
-
-use common::{Folder, output};
+use crate::common::{Folder, output};
 
 /// The seven P-positions of 3x4.
 const RIGHT: [[u64; 3]; 7] =
@@ -199,7 +197,7 @@ fn bare_numbers_are_so_many_positions_and_say_so() {
 fn parquet_as_pyarrow_writes_it() {
     let verify = |name: &str| {
         let path = format!("{}/tests/fixtures/parquet/{name}", env!("CARGO_MANIFEST_DIR"));
-        common::Ran::of(Folder::new().command("verify").arg(path), b"")
+        crate::common::Ran::of(Folder::new().command("verify").arg(path), b"")
     };
     for name in ["partitioned", "brotli.parquet", "decimal.parquet", "checksum.parquet"] {
         assert!(verify(name).succeeds().contains("exactly the 7 P"), "{name}");

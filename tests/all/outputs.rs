@@ -1,14 +1,12 @@
 //! Outputs beside other programs: races, links, pipes, and file systems that lack things.
 #![cfg(unix)]
 
-mod common;
-
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 
+use crate::common::{Folder, Ran, output};
 use chomptab::{Error, Layers, Output, Table};
-use common::{Folder, Ran, output};
 
 #[test]
 fn a_file_that_appears_meanwhile_is_kept() {
@@ -84,8 +82,8 @@ fn a_table_that_is_cut_while_open_is_an_error() {
 /// Runs under strace, which makes some system calls fail or kills the process at one.
 fn injecting(folder: &Folder, fault: &str, arguments: &str) -> Option<Ran> {
     let works = Command::new("strace").args(["-o", "/dev/null", "true"]).status();
-    if common::is_emulated() || !works.is_ok_and(|status| status.success()) {
-        common::skipped("failures of system calls, which need strace");
+    if crate::common::is_emulated() || !works.is_ok_and(|status| status.success()) {
+        crate::common::skipped("failures of system calls, which need strace");
         return None;
     }
     let binary = folder.command(arguments);
@@ -93,6 +91,17 @@ fn injecting(folder: &Folder, fault: &str, arguments: &str) -> Option<Ran> {
     strace.current_dir(folder.path("")).args(["-f", "-o", "/dev/null", "-e"]);
     strace.arg(format!("inject={fault}")).arg(binary.get_program()).args(binary.get_args());
     Some(Ran::of(&mut strace, b""))
+}
+
+#[test]
+fn a_bus_error_is_laid_to_a_table_only_during_a_look_up() {
+    let folder = Folder::new();
+    folder.run("solve 200 -o t").succeeds();
+    // A look-up advises the system of the bytes that it is about to read.
+    let Some(ran) = injecting(&folder, "madvise:signal=BUS", "query --table t 9,8") else { return };
+    ran.fails(1, "the table was cut");
+    let ran = injecting(&folder, "flock:signal=BUS", "export t -o x").unwrap();
+    assert!(ran.status.is_none() && !ran.err.contains("table"), "{ran:?}");
 }
 
 #[test]

@@ -1,12 +1,10 @@
 //! The commands against values from publications and independent solvers; see `data/README.md`.
 
-mod common;
-
 use std::collections::HashMap;
 use std::io::Read;
 use std::process::Stdio;
 
-use common::{Folder, data, json, output, records};
+use crate::common::{Folder, data, json, output, records};
 use sha2::{Digest, Sha256};
 
 fn sha256_of(arguments: &str) -> String {
@@ -191,7 +189,7 @@ fn the_parity_pattern_fails_at_twelve_piles() {
 fn the_closed_forms_hold() {
     let mut jobs: Vec<_> = (0..=30).map(|k| format!("2x300 --game wythoff:{k}")).collect();
     for n in 3..=7 {
-        let at_least = (1..=n).map(|k| common::commas(&(k..=n).collect::<Vec<_>>()));
+        let at_least = (1..=n).map(|k| crate::common::commas(&(k..=n).collect::<Vec<_>>()));
         let sets = at_least.chain([format!("{}", n - 1), format!("1,{n}")]);
         jobs.extend(sets.map(|set| format!("{n}x8 --game slow-nim:{set}")));
     }

@@ -1,11 +1,9 @@
 //! `query`, against the rules.
 
-mod common;
-
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use common::{Folder, commas, json, output, plain};
+use crate::common::{Folder, commas, json, output, plain};
 
 #[test]
 fn every_winning_move_with_a_table_and_without() {

@@ -1,10 +1,8 @@
 //! Plots, drawn bars and the help, against the rules.
 
-mod common;
-
 use std::collections::{BTreeMap, BTreeSet};
 
-use common::{Folder, output, plain};
+use crate::common::{Folder, output, plain};
 
 type Point = [u64; 2];
 
@@ -57,7 +55,7 @@ fn the_marks_are_the_exported_positions_and_darken_with_the_third_row() {
     for (job, rows) in plots {
         let csv = output(&format!("export {job}"));
         let number = |line: &Vec<&str>, i: usize| line[rows[i]].parse::<u64>().unwrap();
-        let lines = common::records(&csv);
+        let lines = crate::common::records(&csv);
         let third: BTreeMap<_, _> =
             lines.iter().map(|l| ([number(l, 0), number(l, 1)], number(l, 2))).collect();
         let marks = cells(&svg(job), "marks", &third.keys().copied().collect());
@@ -109,7 +107,7 @@ fn the_shading_is_where_the_rules_have_a_winning_bite_in_a_fixed_row() {
         let play = if game == "chomp" { "" } else { "--misere" };
         let job = format!(
             "{} {}{play} --instant-winners",
-            common::commas(bounds),
+            crate::common::commas(bounds),
             conditions.collect::<String>()
         );
         assert!(expected.len() > 10 && cells(&svg(&job), "shading", &all) == expected, "{job}");
@@ -188,7 +186,7 @@ fn every_command_has_examples_that_run() {
 fn the_report_follows_the_bump_and_estimates_the_three_row_constants() {
     let folder = Folder::new();
     folder.run("analyze 3x1500 -o three").succeeds();
-    let results = |name: &str| common::json(str::from_utf8(&folder.read(name)).unwrap());
+    let results = |name: &str| crate::common::json(str::from_utf8(&folder.read(name)).unwrap());
     let three = results("three/results.json");
     // Friedman and Landsberg's values.
     for (name, exact) in [("alpha", 0.5f64.sqrt()), ("lower_slope", -1.707), ("gamma", 0.414)] {
@@ -200,7 +198,10 @@ fn the_report_follows_the_bump_and_estimates_the_three_row_constants() {
     folder.run("solve 500 -o t").succeeds();
     folder.run("analyze 500 -o four").succeeds();
     let four = results("four/results.json");
-    assert_eq!(four["digest"], common::json(&folder.run("info t --json").succeeds())["digest"]);
+    assert_eq!(
+        four["digest"],
+        crate::common::json(&folder.run("info t --json").succeeds())["digest"]
+    );
     let values = four["period"]["autocorrelation"].as_array().unwrap();
     let highest =
         (150..350).max_by_key(|&lag| (1e9 * values[lag].as_f64().unwrap()) as i64).unwrap();

@@ -1,12 +1,10 @@
 //! Grundy values, remoteness, sums and misere play, against the rules.
 
-mod common;
-
+use crate::common::{Folder, commas, json, on_threads, output, plain, positions};
 use chomptab::{
     Board, Engine, Error, Game, Kernel, Measure, Options, Query, Ruleset, Solver, Source,
     Valuation, Values,
 };
-use common::{Folder, commas, json, on_threads, output, plain, positions};
 
 /// Each position's rows, then its value, and its remoteness if that is asked for.
 fn lines(game: &str, bounds: &[u64], remoteness: bool, options: &Options) -> Vec<Vec<u64>> {

@@ -1,16 +1,14 @@
 //! Real runs under Open MPI's `mpirun`, on shared memory or loopback.
 #![cfg(feature = "mpi")]
 
-mod common;
-
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
 
-use common::{Folder, Ran, binary, output};
+use crate::common::{Folder, Ran, binary, output};
 
 const SHARED_MEMORY: &str = "self,vader";
 
-fn mpirun(folder: &Folder, ranks: usize, transport: &str, arguments: &str) -> Command {
+fn launcher(folder: &Folder, ranks: usize, transport: &str) -> Command {
     let mut command = Command::new("mpirun");
     command.current_dir(folder.path("")).args(["--quiet", "--oversubscribe", "--bind-to", "none"]);
     let settings = [
@@ -21,8 +19,13 @@ fn mpirun(folder: &Folder, ranks: usize, transport: &str, arguments: &str) -> Co
     ];
     command.envs(settings.map(|(name, value)| (format!("OMPI_MCA_{name}"), value)));
     command.envs([("OMPI_ALLOW_RUN_AS_ROOT", "1"), ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")]);
-    command.args(["-n", &ranks.to_string()]).args(binary()).arg("--mpi");
-    command.args(arguments.split_whitespace());
+    command.args(["-n", &ranks.to_string()]);
+    command
+}
+
+fn mpirun(folder: &Folder, ranks: usize, transport: &str, arguments: &str) -> Command {
+    let mut command = launcher(folder, ranks, transport);
+    command.args(binary()).arg("--mpi").args(arguments.split_whitespace());
     command
 }
 
@@ -72,18 +75,22 @@ fn an_error_on_any_rank_is_one_message() {
 
 #[test]
 fn after_a_signal_to_one_rank_other_ranks_go_on() {
-    let job = "layers 9000,9000,100,100 --checkpoint c --checkpoint-every 0.05";
-    let expected = output("layers 9000,9000,100,100");
-    for (signal, later) in [("-TERM", 2), ("-KILL", 1)] {
+    let expected = output("layers 2500,2500,60,60");
+    for (signal, every, status, later) in [("-TERM", 600, 75, 2), ("-KILL", 0, 137, 1)] {
+        let job = format!("layers 2500,2500,60,60 --checkpoint c --checkpoint-every {every}");
         let folder = Folder::new();
-        let mut command = mpirun(&folder, 3, SHARED_MEMORY, job);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let mut out = BufReader::new(child.stdout.take().unwrap());
+        // mpirun would take in all the output. A pipe holds only a part, so the run waits for the signal.
+        assert!(Command::new("mkfifo").arg(folder.path("out")).status().unwrap().success());
+        let mut command = launcher(&folder, 3, SHARED_MEMORY);
+        command.args(["sh", "-c", &format!("exec \"$@\" --mpi {job} > out"), "sh"]).args(binary());
+        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+        let mut out = BufReader::new(std::fs::File::open(folder.path("out")).unwrap());
         assert_eq!(out.by_ref().lines().take(500).count(), 500);
         let newest_rank = ["--newest", "--parent", &child.id().to_string()];
         assert!(Command::new("pkill").arg(signal).args(newest_rank).status().unwrap().success());
         out.read_to_end(&mut Vec::new()).unwrap();
-        assert_eq!(child.wait().unwrap().code(), Some(if signal == "-TERM" { 75 } else { 137 }));
-        assert!(run(&folder, later, job).succeeds() == expected);
+        assert_eq!(child.wait().unwrap().code(), Some(status));
+        assert!(folder.path("c/manifest").exists());
+        assert!(run(&folder, later, &job).succeeds() == expected);
     }
 }

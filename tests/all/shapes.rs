@@ -1,9 +1,7 @@
 //! Chomp on boards of any shape, and every game past 16 rows.
 
-mod common;
-
+use crate::common::{Folder, commas, data, json, on_threads, output, plain, positions};
 use chomptab::{Board, Engine, Kernel, Options, Query, Ruleset, Solver, Source};
-use common::{Folder, commas, data, json, on_threads, output, plain, positions};
 
 fn transposed(rows: &[u64]) -> Vec<u64> {
     (0..rows[0])
@@ -71,7 +69,7 @@ fn every_opening_inside_15x15_is_kitatais() {
                 && record[1].parse::<u64>().unwrap() <= columns
         };
         Vec::from_iter(
-            common::records(&published).iter().filter(fits).map(|record| record.join(",")),
+            crate::common::records(&published).iter().filter(fits).map(|record| record.join(",")),
         )
     };
     for (rows, columns) in [(15, 15), (20, 6), (6, 20), (20, 1)] {

@@ -1,5 +1,4 @@
 //! What the integration tests share: a solver written from the rules alone, and the binary.
-#![allow(dead_code)]
 
 pub mod plain;
 
@@ -158,6 +157,12 @@ pub fn output(arguments: &str) -> String {
 #[track_caller]
 pub fn json(text: &str) -> serde_json::Value {
     serde_json::from_str(text).unwrap()
+}
+
+/// Sends a signal such as `-TERM`.
+#[cfg(unix)]
+pub fn signal(signal: &str, process: u32) {
+    assert!(Command::new("kill").args([signal, &process.to_string()]).status().unwrap().success());
 }
 
 /// Says what a test could not do here. It goes past the harness, which hides a passing test's output.

@@ -1,11 +1,9 @@
 //! Real processes, killed or starved of disk, lose nothing.
 #![cfg(unix)]
 
-mod common;
-
 use std::process::{Child, Stdio};
 
-use common::{Folder, json};
+use crate::common::{Folder, json, signal};
 
 /// Starts a solve, and returns once its partial table has `size` bytes or it has ended.
 fn grow_to(folder: &Folder, arguments: &str, size: usize) -> Child {
@@ -25,30 +23,34 @@ fn fresh(folder: &Folder, job: &str) -> Vec<u8> {
 
 #[test]
 fn a_killed_solve_resumes_to_the_same_bytes() {
-    let (folder, mut interrupted) = (Folder::new(), 0);
+    let folder = Folder::new();
     let expected = fresh(&folder, "500");
     // The second series extends a finished table, which must stay as it was meanwhile.
     for start in [None, Some(fresh(&folder, "250"))] {
-        _ = std::fs::remove_file(folder.path("t.ctab"));
-        start.iter().for_each(|old| folder.write("t.ctab", old));
+        let begin = || {
+            _ = std::fs::remove_file(folder.path("t.ctab"));
+            start.iter().for_each(|old| folder.write("t.ctab", old));
+        };
+        begin();
         for (percent, threads) in [(0, 2), (2, 1), (15, 3), (40, 2), (70, 1)] {
-            let mut child = grow_to(
-                &folder,
-                &format!("solve 500 -o t.ctab --resume --threads {threads}"),
-                expected.len() * percent / 100,
-            );
-            child.kill().unwrap();
-            let was_killed = !child.wait().unwrap().success();
-            if was_killed && folder.path("t.ctab.partial").exists() {
-                interrupted += 1;
-                assert!(std::fs::read(folder.path("t.ctab")).ok() == start);
+            let job = format!("solve 500 -o t.ctab --resume --threads {threads}");
+            // A run that ends before its kill shows nothing, and is made again.
+            loop {
+                let mut child = grow_to(&folder, &job, 1 + expected.len() * percent / 100);
+                child.kill().unwrap();
+                assert!(child.wait().unwrap().code().is_none_or(|status| status == 0));
+                if folder.path("t.ctab.partial").exists() {
+                    break;
+                }
+                assert!(folder.read("t.ctab") == expected);
+                begin();
             }
+            assert!(std::fs::read(folder.path("t.ctab")).ok() == start);
         }
         folder.run("solve 500 -o t.ctab --resume").succeeds();
         assert!(folder.read("t.ctab") == expected);
         assert_eq!(folder.names(), ["fresh.ctab", "t.ctab"]);
     }
-    assert!(interrupted > 0);
 }
 
 #[test]
@@ -67,7 +69,7 @@ fn a_full_disk_leaves_a_partial_table_that_says_so() {
         let folder = Folder::new();
         let expected = fresh(&folder, job);
         // An emulator needs several blocks for a file of its own.
-        let least = if common::is_emulated() { 8 } else { 1 };
+        let least = if crate::common::is_emulated() { 8 } else { 1 };
         for blocks in [least, 9, 20] {
             folder
                 .limited(&format!("-f {blocks}"), &format!("solve {job} -o t.ctab --resume"))
@@ -156,6 +158,8 @@ fn a_failed_forced_run_leaves_the_old_file() {
 fn a_second_run_on_one_output_is_refused() {
     let folder = Folder::new();
     let mut first = grow_to(&folder, "solve 1500 -o t.ctab --threads 1", 1000);
+    // A stopped process keeps its lock for as long as the others take.
+    signal("-STOP", first.id());
     let seconds =
         ["", "--force", "--resume"].map(|flag| folder.run(&format!("solve 1500 -o t.ctab {flag}")));
     first.kill().unwrap();
@@ -166,8 +170,8 @@ fn a_second_run_on_one_output_is_refused() {
 #[test]
 #[cfg(target_os = "linux")]
 fn what_would_not_fit_is_refused_at_once() {
-    if common::is_emulated() {
-        return common::skipped("limits on memory, which an emulator ignores");
+    if crate::common::is_emulated() {
+        return crate::common::skipped("limits on memory, which an emulator ignores");
     }
     let folder = Folder::new();
     let too_large = [
@@ -195,8 +199,8 @@ fn what_would_not_fit_is_refused_at_once() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_board_that_a_refusal_recommends_runs_and_what_fits_is_not_refused() {
-    if common::is_emulated() {
-        return common::skipped("limits on memory, which an emulator ignores");
+    if crate::common::is_emulated() {
+        return crate::common::skipped("limits on memory, which an emulator ignores");
     }
     let jobs = [
         "3x2000 --game slow-nim:3",

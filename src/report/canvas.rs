@@ -1,0 +1,244 @@
+//! The one way to draw: marks and text on whole pixels, which become SVG or PNG.
+//!
+//! A canvas has two pixels to each of the screen's. Text is measured in a font that is in the
+//! program, so a picture is laid out alike everywhere.
+
+use std::fmt::Write;
+
+use ab_glyph::{Font, FontRef, Glyph, OutlineCurve, Point, ScaleFont, point};
+
+use super::colour::{BLACK, Colour};
+use super::html::escape;
+
+/// The height of a line of text.
+pub(super) const TEXT: usize = 38;
+
+/// The usual space between two things.
+pub(super) const GAP: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Rectangle {
+    pub x: usize,
+    pub y: usize,
+    pub width: usize,
+    pub height: usize,
+    pub colour: Colour,
+}
+
+/// A line through some points, or else a dot on each. Only SVG shows these.
+pub(super) struct Curve {
+    pub points: Vec<[usize; 2]>,
+    pub is_line: bool,
+    pub colour: Colour,
+}
+
+#[derive(Default)]
+pub(super) struct Canvas {
+    /// The data's rectangles from the lowest layer up, each layer with its name.
+    pub layers: Vec<(&'static str, Vec<Rectangle>)>,
+    /// The axes and keys, which lie above the layers.
+    rules: Vec<Rectangle>,
+    pub curves: Vec<Curve>,
+    /// Each text, with its left end and its middle height.
+    texts: Vec<(String, usize, usize)>,
+}
+
+/// How an SVG file holds its text.
+#[derive(Clone, Copy)]
+pub(super) enum Lettering {
+    /// As shapes, which need no font.
+    Outlines,
+    /// As text, which is far smaller.
+    Text,
+}
+
+fn font() -> FontRef<'static> {
+    FontRef::try_from_slice(dejavu::sans::regular()).expect("a valid font")
+}
+
+fn glyphs(text: &str, x: usize, y: usize) -> (Vec<Glyph>, f32) {
+    let font = font().into_scaled(TEXT as f32);
+    let mut pen = point(x as f32, baseline(y) as f32);
+    let place = |mark| {
+        let glyph = font.glyph_id(mark).with_scale_and_position(TEXT as f32, pen);
+        pen.x += font.h_advance(glyph.id);
+        glyph
+    };
+    (text.chars().map(place).collect(), pen.x)
+}
+
+fn baseline(middle: usize) -> usize {
+    middle + TEXT * 3 / 10
+}
+
+pub(super) fn width_of(text: &str) -> usize {
+    glyphs(text, 0, 0).1.ceil() as usize
+}
+
+impl Canvas {
+    /// Writes a text from `x` on, and returns where it ends.
+    pub fn text(&mut self, text: impl Into<String>, x: usize, y: usize) -> usize {
+        let text = text.into();
+        let end = x + width_of(&text);
+        self.texts.push((text, x, y));
+        end
+    }
+
+    pub fn rule(&mut self, [x, y]: [usize; 2], [width, height]: [usize; 2], colour: Colour) {
+        self.rules.push(Rectangle { x, y, width, height, colour });
+    }
+
+    /// Draws the axes of an area, a little way off so that they hide no mark. Each has a name, and
+    /// ticks that are given as a text and a distance from the lower left corner.
+    pub fn axes(
+        &mut self,
+        [left, top, right, bottom]: [usize; 4],
+        [across, up]: [&str; 2],
+        [along, beside]: [Vec<(String, usize)>; 2],
+    ) {
+        let [x, y] = [left - GAP / 2, bottom + GAP / 2];
+        self.rule([x, y], [right - x, 2], BLACK);
+        self.rule([x, top], [2, y - top], BLACK);
+        for (text, pixel) in along {
+            self.rule([left + pixel - 1, y], [2, 12], BLACK);
+            self.text(&text, (left + pixel).saturating_sub(width_of(&text) / 2), y + TEXT);
+        }
+        let mut leftmost = x;
+        for (text, pixel) in beside {
+            let start = (x - 20).saturating_sub(width_of(&text));
+            self.rule([x - 12, bottom - pixel - 1], [12, 2], BLACK);
+            self.text(text, start, bottom - pixel);
+            leftmost = leftmost.min(start);
+        }
+        let middle = left.midpoint(right).saturating_sub(width_of(across) / 2);
+        self.text(across, middle, y + 2 * TEXT + GAP / 2);
+        self.text(up, leftmost.saturating_sub(20), top - TEXT - GAP);
+    }
+
+    /// The width and height that hold all that is drawn, with a margin.
+    fn size(&self) -> [usize; 2] {
+        let ends = self.texts.iter().map(|(text, x, _)| x + width_of(text));
+        let right = ends.chain(self.rules.iter().map(|rule| rule.x + rule.width)).max();
+        let lowest = self.texts.iter().map(|text| text.2).max();
+        [right.unwrap_or(0) + 2 * GAP, lowest.unwrap_or(0) + TEXT].map(|x| x.next_multiple_of(2))
+    }
+
+    fn rectangles(&self) -> impl Iterator<Item = (&str, &Vec<Rectangle>)> {
+        let layers = self.layers.iter().map(|(name, rectangles)| (*name, rectangles));
+        layers.chain([("axes", &self.rules)])
+    }
+
+    pub fn png(&self) -> Vec<u8> {
+        let [width, height] = self.size();
+        let mut pixels = vec![[255; 3]; width * height];
+        for area in self.rectangles().flat_map(|(_, rectangles)| rectangles) {
+            for line in pixels.chunks_mut(width).skip(area.y).take(area.height) {
+                line[area.x..][..area.width].fill(area.colour);
+            }
+        }
+        let font = font();
+        let glyphs = self.texts.iter().flat_map(|(text, x, y)| glyphs(text, *x, *y).0);
+        for outline in glyphs.filter_map(|glyph| font.outline_glyph(glyph)) {
+            let corner = outline.px_bounds().min;
+            outline.draw(|x, y, ink| {
+                let place = (corner.y as usize + y as usize) * width + corner.x as usize;
+                let pixel = &mut pixels[place + x as usize];
+                *pixel = pixel.map(|light| (f32::from(light) * (1.0 - ink.min(1.0))) as u8);
+            });
+        }
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, width as u32, height as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        // Guessing a pixel from its neighbours only spoils the repeats of a few flat colours.
+        encoder.set_filter(png::Filter::NoFilter);
+        encoder.set_deflate_compression(png::DeflateCompression::Level(3));
+        let written =
+            encoder.write_header().and_then(|mut png| png.write_image_data(pixels.as_flattened()));
+        written.expect("writing to memory");
+        file
+    }
+
+    pub fn svg(&self, lettering: Lettering) -> String {
+        let [width, height] = self.size();
+        let mut svg = format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" \
+             viewBox=\"0 0 {width} {height}\">\n<rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n",
+            width / 2,
+            height / 2
+        );
+        for (name, rectangles) in self.rectangles() {
+            _ = writeln!(svg, r#"<g class="{name}" fill="none" shape-rendering="crispEdges">"#);
+            // A rectangle is shortest to write as a stroke that is as thick as it is high.
+            for alike in rectangles.chunk_by(|x, y| (x.colour, x.height) == (y.colour, y.height)) {
+                let Rectangle { colour, height, .. } = alike[0];
+                let stroke = |area: &Rectangle| format!("M{} {}h{}", area.x, area.y, area.width);
+                _ = writeln!(
+                    svg,
+                    r#"<path stroke="{}" stroke-width="{height}" transform="translate(0 {})" d="{}"/>"#,
+                    hex(colour),
+                    height as f64 / 2.0,
+                    alike.iter().map(stroke).collect::<String>()
+                );
+            }
+            svg += "</g>\n";
+        }
+        for Curve { points, is_line, colour } in &self.curves {
+            let step = |[x, y]: &[usize; 2]| match is_line {
+                true => format!("{x} {y} "),
+                false => format!("{x} {y}h0M"),
+            };
+            _ = writeln!(
+                svg,
+                r#"<path fill="none" stroke="{}" stroke-width="{}" stroke-linecap="round" d="M{}"/>"#,
+                hex(*colour),
+                if *is_line { 4 } else { 6 },
+                points.iter().map(step).collect::<String>().trim_end_matches('M')
+            );
+        }
+        for (text, x, y) in &self.texts {
+            let label = escape(text);
+            _ = match lettering {
+                Lettering::Outlines => {
+                    let outlines: String = glyphs(text, *x, *y).0.iter().map(outline).collect();
+                    writeln!(svg, r#"<path aria-label="{label}" d="{outlines}"/>"#)
+                }
+                Lettering::Text => {
+                    writeln!(svg, r#"<text x="{x}" y="{}" {FONT}>{label}</text>"#, baseline(*y))
+                }
+            };
+        }
+        svg + "</svg>\n"
+    }
+}
+
+/// The font that text is measured in, at the size that makes a line [`TEXT`] high.
+const FONT: &str = r#"font-family="DejaVu Sans, sans-serif" font-size="32""#;
+
+fn hex([red, green, blue]: Colour) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+/// A glyph as the data of a path.
+fn outline(glyph: &Glyph) -> String {
+    let font = font();
+    let scale = font.as_scaled(glyph.scale).h_scale_factor();
+    let at = |p: &Point| {
+        format!("{:.1} {:.1} ", glyph.position.x + scale * p.x, glyph.position.y - scale * p.y)
+    };
+    let mut path = String::new();
+    let mut pen = None;
+    for curve in font.outline(glyph.id).into_iter().flat_map(|outline| outline.curves) {
+        let (command, points) = match curve {
+            OutlineCurve::Line(from, to) => ('L', vec![from, to]),
+            OutlineCurve::Quad(from, control, to) => ('Q', vec![from, control, to]),
+            OutlineCurve::Cubic(from, first, second, to) => ('C', vec![from, first, second, to]),
+        };
+        if pen != Some(points[0]) {
+            _ = write!(path, "M{}", at(&points[0]));
+        }
+        path.push(command);
+        path.extend(points[1..].iter().map(at));
+        pen = points.last().copied();
+    }
+    path
+}

@@ -1,0 +1,83 @@
+//! Results that are made in any order, and merged in order.
+
+use std::sync::{Condvar, Mutex};
+
+use ahash::AHashMap;
+
+use super::{Monitor, Run, lock};
+use crate::model::{Error, Result};
+
+/// Takes numbered results from any thread, and gives them to `merge` by ascending number.
+pub(super) struct Ordered<T, G> {
+    merge: Mutex<G>,
+    queue: Mutex<Queue<T>>,
+    moved: Condvar,
+}
+
+struct Queue<T> {
+    /// The number of the result to merge next.
+    next: u64,
+    early: AHashMap<u64, T>,
+    /// Why the run has ended, if it has failed.
+    closed: Option<Error>,
+}
+
+impl<T> Queue<T> {
+    fn take_due(&mut self) -> Option<T> {
+        self.early.remove(&self.next)
+    }
+}
+
+impl<T: Send, G: FnMut(T) -> Result<()> + Send> Ordered<T, G> {
+    pub fn new(first: u64, merge: G) -> Self {
+        let queue = Queue { next: first, early: AHashMap::new(), closed: None };
+        Self { merge: Mutex::new(merge), queue: Mutex::new(queue), moved: Condvar::new() }
+    }
+
+    /// Waits until fewer than `window` results before `number` are unmerged.
+    pub fn wait_for_turn(&self, number: u64, window: u64) -> Result<()> {
+        let too_early =
+            |queue: &mut Queue<T>| queue.closed.is_none() && number >= queue.next + window;
+        drop(self.moved.wait_while(lock(&self.queue), too_early));
+        self.check()
+    }
+
+    /// Takes a result, and merges all those that are then due.
+    pub fn put(&self, number: u64, result: T) -> Result<()> {
+        let mut guard = lock(&self.queue);
+        guard.early.insert(number, result);
+        // `next` moves only after a merge, so the thread that takes a result out merges alone.
+        while let Some(due) = guard.take_due() {
+            drop(guard);
+            lock(&self.merge)(due)?;
+            guard = lock(&self.queue);
+            guard.next += 1;
+            self.moved.notify_all();
+        }
+        Ok(())
+    }
+
+    /// The error that closed the run, or else what its producer returned.
+    pub fn outcome(&self, produced: Result<()>) -> Result<()> {
+        lock(&self.queue).closed.take().map_or(produced, Err)
+    }
+}
+
+impl<T: Send, G: Send> Monitor for Ordered<T, G> {
+    fn check(&self) -> Result<()> {
+        if lock(&self.queue).closed.is_some() { Err(Error::Stopped) } else { Ok(()) }
+    }
+
+    fn advance(&self, _: f64, _: u64) {}
+}
+
+impl<T: Send, G: Send> Run for Ordered<T, G> {
+    fn close(&self, cause: Error) {
+        // The worker at fault may report after those that it stopped.
+        let closed = &mut lock(&self.queue).closed;
+        if matches!(closed, None | Some(Error::Stopped)) {
+            *closed = Some(cause);
+        }
+        self.moved.notify_all();
+    }
+}

@@ -1,0 +1,21 @@
+//! The integration tests. They are one binary, because each binary is compiled and linked apart.
+
+mod common;
+
+mod architecture;
+mod crashes;
+mod engines;
+mod library;
+mod lists;
+mod long_runs;
+mod manners;
+mod mpi;
+mod options;
+mod outputs;
+mod pictures;
+mod published;
+mod query;
+mod shapes;
+mod tables;
+mod values;
+mod verify;
