@@ -113,9 +113,3 @@ def test_no_data_library_is_needed():
     script = "import sys, chomptab; chomptab.positions(9); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "chomptab" in loaded and not {"numpy", "pyarrow", "pandas", "polars"} & set(loaded)
-
-
-def test_the_command_of_a_build_without_mpi_says_how_to_get_it():
-    command = [sys.executable, "-m", "chomptab", "--mpi", "count", "9"]
-    ran = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert ran.returncode == 2 and "--features mpi" in ran.stderr

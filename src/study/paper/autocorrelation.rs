@@ -1,14 +1,17 @@
 //! The autocorrelation of a sequence that comes in pieces and is never whole.
 
-use std::sync::Arc;
-
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use rustfft::algorithm::Radix4;
+use rustfft::num_complex::Complex;
+use rustfft::{Fft, FftDirection};
 
 /// The greatest lag: past three periods of 112.
 pub(super) const LAGS: usize = 350;
 
 /// The length of a transform. A piece is shorter by [`LAGS`], so that nothing wraps round.
 const TRANSFORM: usize = 1 << 14;
+
+/// The pieces that share a transform back. With many more, rounding could not make their sums exact.
+const PIECES: usize = 8;
 
 /// What is needed of a stretch of the sequence, to join it to others.
 pub(super) struct Lagged {
@@ -62,48 +65,41 @@ impl Lagged {
 }
 
 /// Takes the lagged products by Fourier transform.
-pub(super) struct Lagger {
-    forward: Arc<dyn RealToComplex<f64>>,
-    inverse: Arc<dyn ComplexToReal<f64>>,
-}
+pub(super) struct Lagger(Radix4<f64>);
 
 impl Lagger {
     pub fn new() -> Self {
-        let mut planner = RealFftPlanner::new();
-        Self {
-            forward: planner.plan_fft_forward(TRANSFORM),
-            inverse: planner.plan_fft_inverse(TRANSFORM),
-        }
+        Self(Radix4::new(TRANSFORM, FftDirection::Forward))
     }
 
     /// The lagged products of a sequence of whole numbers.
     pub fn lagged<T>(&self, items: &[T], term: impl Fn(&T) -> f64) -> Lagged {
         let mut all = Lagged::default();
-        let mut terms = Vec::new();
-        let mut spectrum = self.forward.make_output_vec();
-        let mut scratch = vec![
-            Default::default();
-            self.forward.get_scratch_len().max(self.inverse.get_scratch_len())
-        ];
-        for piece in items.chunks(TRANSFORM - LAGS) {
-            terms.clear();
-            terms.extend(piece.iter().map(&term));
-            let ends = LAGS.min(terms.len());
-            let head = terms[..ends].to_vec();
-            let tail = terms[terms.len() - ends..].to_vec();
-            let sum = terms.iter().sum();
-            terms.resize(TRANSFORM, 0.0);
-            self.forward
-                .process_with_scratch(&mut terms, &mut spectrum, &mut scratch)
-                .expect("buffers of the planned length");
-            spectrum.iter_mut().for_each(|value| *value = value.norm_sqr().into());
-            self.inverse
-                .process_with_scratch(&mut spectrum, &mut terms, &mut scratch)
-                .expect("a real spectrum");
+        let mut scratch = vec![Complex::ZERO; self.0.get_inplace_scratch_len()];
+        for group in items.chunks(PIECES * (TRANSFORM - LAGS)) {
+            let terms: Vec<_> = group.iter().map(&term).collect();
+            let mut power = vec![Complex::ZERO; TRANSFORM];
+            // Two pieces go through one transform, as its real and imaginary parts. The real part of
+            // their autocorrelation is then the sum of their own.
+            for pair in terms.chunks(2 * (TRANSFORM - LAGS)) {
+                let (real, imaginary) = pair.split_at(pair.len().min(TRANSFORM - LAGS));
+                let at = |piece: &[f64], index| piece.get(index).copied().unwrap_or(0.0);
+                let mut both = Vec::from_iter(
+                    (0..TRANSFORM).map(|i| Complex::new(at(real, i), at(imaginary, i))),
+                );
+                self.0.process_with_scratch(&mut both, &mut scratch);
+                power.iter_mut().zip(both).for_each(|(sum, value)| sum.re += value.norm_sqr());
+            }
+            self.0.process_with_scratch(&mut power, &mut scratch);
             // Rounding makes the sums exact, and so the same on every processor.
-            let products =
-                terms[..=LAGS].iter().map(|sum| (sum / TRANSFORM as f64).round()).collect();
-            all.append(&Lagged { products, head, tail, count: piece.len() as f64, sum });
+            let sums = power.iter().map(|sum| (sum.re / TRANSFORM as f64).round());
+            all.products.iter_mut().zip(sums).for_each(|(all, sum)| *all += sum);
+            for piece in terms.chunks(TRANSFORM - LAGS) {
+                let ends = LAGS.min(piece.len());
+                let (head, tail) = (piece[..ends].into(), piece[piece.len() - ends..].into());
+                let (count, sum) = (piece.len() as f64, piece.iter().sum());
+                all.append(&Lagged { products: Vec::new(), head, tail, count, sum });
+            }
         }
         all
     }
