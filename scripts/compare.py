@@ -51,6 +51,10 @@ class Job:
         return statistics.median(self.seconds)
 
     @property
+    def nanoseconds_each(self) -> float:
+        return 1e9 * self.median / self.positions
+
+    @property
     def positions(self) -> int:
         return int(self.summary("positions").replace(",", "") or self.output)
 
@@ -62,12 +66,17 @@ class Job:
 
 def build() -> tuple[str, str, str]:
     """Build chomptab, the paper's method and the plain sieve, and return their paths."""
-    targets = ["--bin", "chomptab", "--example", "papers_method", "--example", "plain_sieve"]
+    targets = ["--bin", "chomptab", "--example", "papers_method"]
     command = ["cargo", "build", "--release", "--message-format=json-render-diagnostics"]
     built = subprocess.run(command + targets, cwd=ROOT, stdout=subprocess.PIPE, check=True)
     messages = (json.loads(line) for line in built.stdout.splitlines())
     paths = {m["target"]["name"]: m["executable"] for m in messages if m.get("executable")}
-    return paths["chomptab"], paths["papers_method"], paths["plain_sieve"]
+    # chomptab picks its vectors as it runs. The plain sieve must be built for this processor.
+    plain_sieve = str(Path(paths["chomptab"]).with_name("plain_sieve_native"))
+    native = ["--edition=2024", "-Copt-level=3", "-Ctarget-cpu=native"]
+    source = ROOT / "benches" / "plain_sieve.rs"
+    subprocess.run(["rustc", *native, str(source), "-o", plain_sieve], check=True)
+    return paths["chomptab"], paths["papers_method"], plain_sieve
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -82,7 +91,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="'COMMAND {n}'",
         help="also time this shell command, with {n} replaced by N; may be repeated",
     )
-    parser.add_argument("--plot", metavar="FILE.svg", help="instead, plot time against n up to N")
+    parser.add_argument("--plot", metavar="FILE.svg", help="instead, plot the cost of a position")
     arguments = parser.parse_args()
     if arguments.n < 1 or arguments.runs < 1:
         parser.error("-n and --runs must be at least 1")
@@ -122,30 +131,32 @@ def report(jobs: list[Job], small: list[tuple[Job, Job]], n: int) -> None:
 
 
 def draw(curves: dict[str, dict[int, Job]]) -> str:
-    """An SVG of the median times against n, on logarithmic axes."""
-    sizes = sorted(next(iter(curves.values())))
-    times = [math.log10(job.median) for curve in curves.values() for job in curve.values()]
-    decades = range(math.floor(min(times)), math.ceil(max(times)) + 1)
+    """An SVG of the time for each P-position against n, which is on a logarithmic axis."""
+    sizes = sorted({n for curve in curves.values() for n in curve})
+    most = max(job.nanoseconds_each for curve in curves.values() for job in curve.values())
+    step = 5 * math.ceil(most / 30)
+    ticks = range(0, math.ceil(most) + step, step)
 
     def x(n: int) -> float:
         return 70 + 420 * math.log(n / sizes[0]) / math.log(sizes[-1] / sizes[0])
 
-    def y(seconds: float) -> float:
-        return 320 - 300 * (math.log10(seconds) - decades[0]) / (len(decades) - 1)
+    def y(nanoseconds: float) -> float:
+        return 320 - 300 * nanoseconds / ticks[-1]
 
     def text(label: str, left: float, middle: float, style: str = 'text-anchor="middle"') -> str:
         return f'<text x="{left:.0f}" y="{middle + 5:.0f}" {style}>{label}</text>'
 
     parts = [text(f"4x{n}", x(n), 340) for n in sizes]
-    for seconds in (10.0**decade for decade in decades):
-        parts.append(f'<path d="M70 {y(seconds):.0f}h420" stroke="#ddd"/>')
-        parts.append(text(f"{seconds:g} s", 60, y(seconds), 'text-anchor="end"'))
+    for tick in ticks:
+        parts.append(f'<path d="M70 {y(tick):.0f}h420" stroke="#ddd"/>')
+        parts.append(text(f"{tick} ns", 60, y(tick), 'text-anchor="end"'))
     for (label, curve), colour in zip(curves.items(), ["#3c3c3c", "#d55e00", "#0072b2"]):
-        points = " ".join(f"{x(n):.0f},{y(curve[n].median):.0f}" for n in sizes)
+        points = " ".join(f"{x(n):.0f},{y(job.nanoseconds_each):.0f}" for n, job in curve.items())
         parts.append(
             f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>'
         )
-        parts.append(text(label, 498, y(curve[sizes[-1]].median), f'fill="{colour}"'))
+        n, last = list(curve.items())[-1]
+        parts.append(text(label, x(n) + 8, y(last.nanoseconds_each), f'fill="{colour}"'))
     start = (
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 620 360" font-family="sans-serif">'
     )
@@ -153,21 +164,24 @@ def draw(curves: dict[str, dict[int, Job]]) -> str:
 
 
 def plot(chomptab: list[str], plain_sieve: str, arguments: argparse.Namespace) -> None:
-    sizes = [max(arguments.n, 8) >> halvings for halvings in range(3, -1, -1)]
+    sizes = [max(arguments.n, 16) >> halvings for halvings in range(4, -1, -1)]
     with tempfile.TemporaryDirectory() as folder:
+        table = Path(folder, "table.ctab")
+        # The plain sieve's time grows as n^4, and the largest table would be large.
         commands = {
-            "plain sieve": [plain_sieve],
-            "solve": [*chomptab, "solve", "--force", "-o", str(Path(folder, "table.ctab"))],
-            "count": [*chomptab, "count"],
+            "plain sieve": ([plain_sieve], sizes[:-2]),
+            "solve": ([*chomptab, "solve", "-o", str(table)], sizes[:-1]),
+            "count": ([*chomptab, "count"], sizes),
         }
         curves = {
-            label: {n: Job(label, [*command, str(n)]) for n in sizes}
-            for label, command in commands.items()
+            label: {n: Job(label, [*command, str(n)]) for n in lengths}
+            for label, (command, lengths) in commands.items()
         }
         for n in sizes:
-            jobs = {label: curve[n] for label, curve in curves.items()}
+            jobs = {label: curve[n] for label, curve in curves.items() if n in curve}
             for job in [*jobs.values()] * arguments.runs:
                 job.run()
+                table.unlink(missing_ok=True)
             check(jobs, [], n)
             print(f"4x{n}:", ", ".join(f"{job.label} {job.median:.3f} s" for job in jobs.values()))
     Path(arguments.plot).write_text(draw(curves))

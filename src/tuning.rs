@@ -1,16 +1,12 @@
 //! The constants that trade one cost for another.
 //!
 //! No P-position or value depends on them, but some output does. `LINE_SIDE` cuts the stacks of a
-//! checkpoint, `ROW_GROUP` and `LEVEL` change a file's bytes, `MOST_WORK` decides when an answer comes
+//! checkpoint, `NOISY_STEP`, `ROW_GROUP` and `LEVEL` change a file's bytes, `MOST_WORK` decides when an answer comes
 //! from a closed form, and several shape the estimates, and so the refusals.
 
 /// The bit sieve.
 pub mod sieve {
     use std::time::Duration;
-
-    /// The layers that cross a face together. More of them hide each other's waits, but are passed
-    /// over less often, and need more registers. A divisor of 16.
-    pub const TOGETHER: usize = 4;
 
     /// The most batches of a four-row board that one rank has under way. More of them keep more
     /// threads busy, but each holds its P-positions.
@@ -20,7 +16,7 @@ pub mod sieve {
     /// them one would often wait. More ranks have less memory to spare, and get fewer.
     pub const PAIR_BATCHES: usize = 12;
 
-    /// The most layers of such a board that are consumed at once, each of which takes 8 bytes a position.
+    /// The most layers of such a board that are consumed at once. Each may take 8 bytes a position.
     pub const DELIVERIES: usize = 12;
 
     /// The side of a tile with three rows, where a step is one line. A larger one spreads the cost
@@ -165,6 +161,10 @@ pub mod files {
     /// grows to. Shorter ones lose less in a power cut, and keep the disk busier.
     pub const FIRST_SYNC: Duration = Duration::from_millis(20);
     pub const SYNC_EVERY: Duration = Duration::from_millis(250);
+
+    /// The bytes between zstd's looks for a match, in the middle planes of a block without a pattern.
+    /// A longer step is quicker, and finds fewer of the runs.
+    pub const NOISY_STEP: u32 = 16;
 
     /// Rows in a Parquet row group. Readers skip by groups, and the writer holds one in memory.
     #[cfg(feature = "parquet")]

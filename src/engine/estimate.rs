@@ -3,7 +3,7 @@
 
 use super::{Engine, Solver, prefixes, retrograde, sieve};
 use crate::model::{Board, Ruleset, tuples};
-use crate::stream::Layers;
+use crate::stream::{Layers, Want};
 use crate::tuning::retrograde::SAMPLE;
 
 /// What the program takes before it solves anything.
@@ -91,12 +91,8 @@ impl Solver {
                 10.0 * self.positions(board, 1.0) + tuples(board.bounds()) / 500.0
             }
             Engine::Sieve(_) => {
-                // With four rows, lines of a few thousand bits cost more to scan than to solve.
-                let scan = if let [_, _, _, d] = *board.bounds() {
-                    (d as f64 / 2000.0).hypot(1.0)
-                } else {
-                    1.0
-                };
+                let scan =
+                    if let [_, _, _, d] = *board.bounds() { four_row_cost(d as f64) } else { 1.0 };
                 3.0 * scan * self.positions(board, 1.0) + 100.0 * board.length() as f64
             }
             Engine::Retrograde => board.rows() as f64 * tuples(board.bounds()),
@@ -109,27 +105,27 @@ impl Estimate {
         &self.solver.board
     }
 
-    fn sieve_load(&self) -> sieve::Load {
-        sieve::load(&self.solver.core().board, self.threads, self.ranks, self.largest_layer)
+    fn sieve_load(&self, want: Want) -> sieve::Load {
+        sieve::load(&self.solver.core().board, self.threads, self.ranks, self.largest_layer, want)
     }
 
     /// The memory of a consumer's results as they wait to merge, at `bytes` for each position.
     pub fn layers_in_flight(&self, bytes: f64) -> f64 {
         let core = self.solver.core();
         let layers = match core.engine() {
-            Engine::Sieve(_) => self.sieve_load().waiting,
+            Engine::Sieve(_) => self.sieve_load(Want::All).waiting,
             Engine::Retrograde => 2 * self.threads,
             Engine::Prefixes(_) => 1,
         };
         bytes * (layers as f64 * self.largest_layer).min(self.positions)
     }
 
-    /// The engine's peak memory in bytes, as it makes layers.
-    pub fn memory(&self) -> f64 {
+    /// The engine's peak memory in bytes, as it makes layers for a consumer.
+    pub fn memory(&self, want: Want) -> f64 {
         let core = self.solver.core();
         let Self { threads, positions, largest_layer, .. } = *self;
         match core.engine() {
-            Engine::Sieve(_) => BASE_MEMORY + self.sieve_load().bytes,
+            Engine::Sieve(_) => BASE_MEMORY + self.sieve_load(want).bytes,
             Engine::Retrograde => {
                 BASE_MEMORY + retrograde::memory(&core.board, threads, positions, largest_layer)
             }
@@ -143,18 +139,28 @@ impl Estimate {
             return 0.0;
         }
         // A batch's traffic grows as the square of its a or faster, so the mean is a third or less.
-        self.sieve_load().traffic / 3.0
+        self.sieve_load(Want::All).traffic / 3.0
     }
 
     /// How many times as fast the ranks are as one. Observed on two, and extrapolated.
     pub fn speed_up(&self) -> f64 {
-        if self.ranks == 1 { 1.0 } else { (0.65 * self.ranks as f64).min(self.sieve_load().runs) }
+        if self.ranks == 1 {
+            1.0
+        } else {
+            (0.65 * self.ranks as f64).min(self.sieve_load(Want::All).runs)
+        }
     }
 
     /// The peak memory in bytes of [`Solver::lists`].
     pub fn memory_of_lists(&self) -> f64 {
         BASE_MEMORY + prefixes::memory(&self.solver.core().board, self.threads, self.positions)
     }
+}
+
+/// The relative cost of a P-position with four rows, of which the last is at most `d`. It rises slowly,
+/// as the sheets thicken and the filters have more cells to pass over.
+fn four_row_cost(d: f64) -> f64 {
+    1.0 + d / 14_000.0
 }
 
 /// The sieve's work on the layers up to `a`, in arbitrary units. It visits a line for each
@@ -164,6 +170,7 @@ pub(super) fn sieve_work(board: &Board, a: u64) -> f64 {
     let bounds = board.bounds();
     // Only slabs with b near a are open, so row 2 counts for no more than row 3.
     let rows = (1..bounds.len() - 1).map(|row| (bounds[row.max(2)] as f64).min(a) + row as f64);
-    let scan = 1.0 + (bounds[bounds.len() - 1] as f64).min(a) / 4000.0;
+    let last = (bounds[bounds.len() - 1] as f64).min(a);
+    let scan = if bounds.len() == 4 { four_row_cost(last) } else { 1.0 + last / 4000.0 };
     a * rows.product::<f64>() * if bounds.len() > 2 { scan } else { 1.0 }
 }

@@ -19,7 +19,7 @@ pub(crate) use sieve::Sieve;
 pub use vector::Kernel;
 
 use crate::model::{Board, Error, Game, Packing, Result, Ruleset, invalid, with_rules};
-use crate::stream::{Cluster, FromFn, Layer, Monitor, Relay, Sink, Stream};
+use crate::stream::{Cluster, Draft, Form, FromFn, Layer, Monitor, Relay, Sink, Stream};
 use crate::tuning::prefixes::LEAST_ROWS;
 
 /// A way to solve. They share no solving code, and give the same positions.
@@ -173,7 +173,7 @@ impl Solver {
         });
         let known = known.as_ref().map(|known| known as &dyn Stream);
         core.run_engine(known, first, &repacking(sink, self.board.packing()))?;
-        self.empty_layers(first).try_for_each(|layer| sink.deliver(layer, 1))
+        self.empty_layers(first).try_for_each(|layer| sink.deliver(layer.into(), 1))
     }
 
     /// The layers from `first` on that are past the [core](Solver::core).
@@ -237,7 +237,7 @@ fn reporting(sink: &dyn Sink, board: &Board, first: u64) -> impl Sink {
     let before = work(first - 1);
     let all = work(board.length()) - before;
     Relay::new(sink, move |layer, window| {
-        sink.advance((work(layer.a) - before) / all, layer.positions.len() as u64);
+        sink.advance((work(layer.a) - before) / all, layer.count);
         sink.deliver(layer, window)
     })
 }
@@ -248,8 +248,8 @@ fn repacking(sink: &dyn Sink, packing: Packing) -> impl Sink {
         if layer.packing == packing {
             return sink.deliver(layer, window);
         }
-        let positions = layer.packing.repack(layer.positions, packing);
-        sink.deliver(Layer { a: layer.a, packing, positions: &positions }, window)
+        let positions = layer.packing.repack(layer.unpack(&mut Vec::new()).positions, packing);
+        sink.deliver(Draft { packing, form: Form::Words(&positions), ..layer }, window)
     })
 }
 

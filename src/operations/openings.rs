@@ -2,7 +2,7 @@
 
 use super::{Options, Source};
 use crate::model::{Bite, Result};
-use crate::stream::Layer;
+use crate::stream::{Draft, Want};
 use crate::study::openings::{self, widest};
 
 /// A winning first move of a rectangle.
@@ -79,8 +79,8 @@ pub fn openings(
     let mut reached = 0;
     let lists = source.lists(&solver, options)?;
     if lists.is_none() {
-        let of_layer = |layer: Layer<'_>| of_width(layer.a, &|rows| layer.contains(rows));
-        source.survey(task, (&part, &solver), options, of_layer, |bites| {
+        let of_layer = |layer: Draft<'_>| of_width(layer.a, &|rows| layer.contains(rows));
+        source.survey((task, Want::Edges), (&part, &solver), options, of_layer, |bites| {
             reached += 1;
             take_width(reached, bites)
         })?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::engine::values::{Keep, Measure, Valuer};
 use crate::engine::{Engine, Estimate, Kernel, Lists, Solver};
 use crate::model::{Board, Result, Ruleset, invalid, tuples};
-use crate::stream::{Cluster, Watch};
+use crate::stream::{Cluster, Want, Watch};
 use crate::system::Room;
 
 /// The options that all operations share. Start from [`Options::default`].
@@ -129,9 +129,10 @@ impl Options {
     pub(super) fn check_memory(
         &self,
         solver: &Solver,
+        want: Want,
         extra: impl Fn(&Estimate) -> f64,
     ) -> Result<()> {
-        self.check(self.memory(), solver, |job| job.memory() + extra(job))?;
+        self.check(self.memory(), solver, |job| job.memory(want) + extra(job))?;
         self.forecast(solver, 1);
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::Options;
 use super::long_run::{LongRun, write_long};
 use crate::engine::{Estimate, Solver};
 use crate::model::{Board, Error, Result, bytes, grouped, printable};
-use crate::stream::Watch;
+use crate::stream::{Want, Watch};
 use crate::system::peak_memory;
 use crate::table::{Leave, Table, partial_path};
 
@@ -67,11 +67,11 @@ pub fn solve(board: &Board, how: &Solve, options: &Options) -> Result<Summary> {
         })
     };
     let table = if options.is_long_run() {
-        let run = LongRun::begin("solve", board, &solver, options, extra)?;
+        let run = LongRun::begin(("solve", Want::All), board, &solver, options, extra)?;
         (options.cluster.rank() == 0).then(check_disk).transpose()?;
         write_long(&path, &solver, leave, run, options)?
     } else {
-        options.check_memory(&solver, extra)?;
+        options.check_memory(&solver, Want::All, extra)?;
         check_disk()?;
         write(&path, &solver, leave, &options.watch)?
     };

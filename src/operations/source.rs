@@ -7,7 +7,7 @@ use super::Options;
 use super::long_run::{Keepable, LongRun};
 use crate::engine::{Estimate, Lists, Solver};
 use crate::model::{Board, Game, Result, Ruleset, invalid, is_tuple, printable};
-use crate::stream::{Layer, Layers, Stream, Watched};
+use crate::stream::{Draft, Layers, Stream, Want, Watched, fold_drafts};
 use crate::table::{Table, partial_path};
 
 /// A table, or a game on a board, which is solved on the fly and needs no disk.
@@ -131,20 +131,20 @@ impl Source {
     /// It is about `part` of the board, and `solver` has what must be solved of that.
     pub(super) fn survey<T: Keepable>(
         &self,
-        task: &str,
+        (task, want): (&str, Want),
         (part, solver): (&Board, &Solver),
         options: &Options,
-        map: impl Fn(Layer<'_>) -> T + Sync,
+        map: impl Fn(Draft<'_>) -> T + Sync,
         merge: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
         if !options.is_long_run() {
-            let layers = self.layers_by(solver.clone(), 0, options, |_| 0.0)?;
-            return layers.fold(|layer| Ok(map(layer)), merge);
+            let layers = self.layers_by(solver.clone(), 0, want, options, |_| 0.0)?;
+            return fold_drafts(&layers, want, |layer| Ok(map(layer)), merge);
         }
         if self.table.is_some() {
             invalid!("checkpoints and ranks are for solving a board, and this is a table");
         }
-        LongRun::begin(task, part, solver, options, |_| 0.0)?.fold(map, merge)
+        LongRun::begin((task, want), part, solver, options, |_| 0.0)?.fold(map, merge)
     }
 
     /// All the layers, if they fit in memory beside the `extra` bytes of their consumer.
@@ -165,13 +165,14 @@ impl Source {
         options: &Options,
         extra: impl Fn(&Estimate) -> f64,
     ) -> Result<AnyLayers> {
-        self.layers_by(self.solver(part, options)?, first, options, extra)
+        self.layers_by(self.solver(part, options)?, first, Want::Words, options, extra)
     }
 
     fn layers_by(
         &self,
         solver: Solver,
         first: u64,
+        want: Want,
         options: &Options,
         extra: impl Fn(&Estimate) -> f64,
     ) -> Result<AnyLayers> {
@@ -181,7 +182,7 @@ impl Source {
                 Arc::new(Table::layers(table.clone(), first..=solver.board().length()))
             }
             None => {
-                options.check_memory(&solver, extra)?;
+                options.check_memory(&solver, want, extra)?;
                 Arc::new(solver)
             }
         };

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::{Options, Source};
 use crate::model::{Error, Result, invalid};
-use crate::stream::Layer;
+use crate::stream::{Draft, Want};
 use crate::study::census::{Census, Line};
 use crate::study::periods::{Differences, Family};
 
@@ -19,8 +19,8 @@ pub fn count(source: &Source, options: &Options) -> Result<u64> {
         return Ok(lists.count());
     }
     let mut total = 0;
-    let count = |layer: Layer<'_>| layer.positions.len() as u64;
-    source.survey("count", (&source.board, &solver), options, count, |count| {
+    let count = |layer: Draft<'_>| layer.count;
+    source.survey(("count", Want::Edges), (&source.board, &solver), options, count, |count| {
         total += count;
         Ok(())
     })?;
@@ -39,8 +39,8 @@ pub fn each_census(
     let source = &source.under(options)?;
     let board = &source.board;
     let solver = source.solver(board, options)?;
-    let of_layer = |layer: Layer<'_>| Line(Census::of(source.game(), board, layer));
-    source.survey("layers", (board, &solver), options, of_layer, |line| take(line.0))
+    let of_layer = |layer: Draft<'_>| Line(Census::of(source.game(), board, layer));
+    source.survey(("layers", Want::All), (board, &solver), options, of_layer, |line| take(line.0))
 }
 
 /// Writes [`each_census`] as CSV, a line as each layer ends.

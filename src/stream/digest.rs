@@ -4,9 +4,8 @@ use std::fmt;
 
 use sha2::{Digest as _, Sha256};
 
-use super::planes::{BLOCK, Planes};
+use super::{Draft, Planes};
 use crate::model::Position;
-use crate::stream::Layer;
 
 /// The SHA-256 digest of a table's positions, as `docs/format.md` defines it. It displays as
 /// 64 hexadecimal digits.
@@ -17,25 +16,23 @@ impl Digest {
     /// The digest of a table before its first layer.
     pub(crate) const START: Self = Self([0; 32]);
 
-    pub(crate) fn of_layer(layer: Layer<'_>) -> Self {
-        Self::by_blocks(layer, |_, _, _| ())
+    pub(crate) fn of_layer<'a>(layer: impl Into<Draft<'a>>) -> Self {
+        Self::by_blocks(layer.into(), &mut |_, _, _| ())
     }
 
-    /// Digests a layer, showing `visit` each block's positions, number of planes, and planes.
+    /// Digests a layer, and shows `visit` [each block](Draft::each_block) on the way.
     pub(crate) fn by_blocks(
-        layer: Layer<'_>,
-        mut visit: impl FnMut(&[Position], u8, &[u8]),
+        layer: Draft<'_>,
+        visit: &mut dyn FnMut(Position, usize, &Planes),
     ) -> Self {
         let mut hasher = Sha256::new_with_prefix(layer.a.to_le_bytes());
-        let mut planes = Planes::default();
-        for block in layer.positions.chunks(BLOCK) {
-            let count = planes.split(layer.packing, block);
-            hasher.update(block[0].0.to_le_bytes());
-            hasher.update((block.len() as u32).to_le_bytes());
-            hasher.update([count]);
+        layer.each_block(&mut |first, count, planes| {
+            hasher.update(first.0.to_le_bytes());
+            hasher.update((count as u32).to_le_bytes());
+            hasher.update([planes.count]);
             hasher.update(&planes.bytes);
-            visit(block, count, &planes.bytes);
-        }
+            visit(first, count, planes);
+        });
         Self(hasher.finalize().into())
     }
 

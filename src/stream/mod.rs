@@ -5,6 +5,7 @@
 
 mod cluster;
 mod digest;
+mod draft;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod ordered;
@@ -23,6 +24,7 @@ pub use cluster::Cluster;
 pub(crate) use cluster::Map;
 pub(crate) use cluster::{Message, Topic};
 pub use digest::Digest;
+pub(crate) use draft::{Draft, Form, Want};
 use ordered::Ordered;
 pub(crate) use planes::{BLOCK, Planes};
 pub use pull::{OwnedLayer, Pull};
@@ -48,11 +50,6 @@ pub struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
-    /// Whether a position of the board is in this layer. Missing rows are zero.
-    pub(crate) fn contains(self, rows: &[u64]) -> bool {
-        self.positions.binary_search(&self.packing.pack(rows)).is_ok()
-    }
-
     /// The positions that pass a filter.
     pub(crate) fn filtered(self, filter: &Filter) -> Cow<'a, [Position]> {
         if filter.is_everything() {
@@ -76,12 +73,14 @@ pub trait Layers: Stream {
         map: impl Fn(Layer<'_>) -> Result<T> + Sync,
         merge: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
-        let results = Ordered::new(self.first_layer(), merge);
-        let deliver = |layer: Layer<'_>, window| {
-            results.wait_for_turn(layer.a, window)?;
-            results.put(layer.a, map(layer)?)
+        let rooms = Mutex::new(Vec::new());
+        let unpack_and_map = |draft: Draft<'_>| {
+            let mut room = lock(&rooms).pop().unwrap_or_default();
+            let mapped = map(draft.unpack(&mut room));
+            lock(&rooms).push(room);
+            mapped
         };
-        results.outcome(self.stream(&Relay::new(&results, deliver)))
+        fold_drafts(self, Want::Words, unpack_and_map, merge)
     }
 
     /// The number of P-positions, found by going through them all.
@@ -90,8 +89,10 @@ pub trait Layers: Stream {
     /// If the source fails.
     fn count(&self) -> Result<u64> {
         let mut total = 0;
-        self.fold(
-            |layer| Ok(layer.positions.len() as u64),
+        fold_drafts(
+            self,
+            Want::Edges,
+            |layer| Ok(layer.count),
             |count| {
                 total += count;
                 Ok(())
@@ -130,6 +131,21 @@ pub trait Layers: Stream {
 }
 
 impl<S: Stream + ?Sized> Layers for S {}
+
+/// As [`Layers::fold`], for a consumer that needs no 64-bit words, and looks only at what it wants.
+pub(crate) fn fold_drafts<T: Send>(
+    layers: &(impl Stream + ?Sized),
+    want: Want,
+    map: impl Fn(Draft<'_>) -> Result<T> + Sync,
+    merge: impl FnMut(T) -> Result<()> + Send,
+) -> Result<()> {
+    let results = Ordered::new(layers.first_layer(), merge);
+    let deliver = |layer: Draft<'_>, window| {
+        results.wait_for_turn(layer.a, window)?;
+        results.put(layer.a, map(layer)?)
+    };
+    results.outcome(layers.stream(&Relay::new(&results, deliver).wanting(want)))
+}
 
 /// The producer's side of [`Layers`]. It is not exported, which seals that trait.
 pub trait Stream: Sync {
@@ -170,12 +186,17 @@ impl<F: Fn(&dyn Sink) -> Result<()> + Sync> Stream for FromFn<F> {
 pub trait Run: Monitor {
     /// Ends the run: every delivery, waiting or yet to come, fails with [`Error::Stopped`].
     fn close(&self, cause: Error);
+
+    /// What the run's consumer looks at.
+    fn want(&self) -> Want {
+        Want::Words
+    }
 }
 
 /// Where a [`Stream`] delivers.
 pub trait Sink: Run {
     /// Takes a layer, first waiting until fewer than `window` earlier ones are unmerged.
-    fn deliver(&self, layer: Layer<'_>, window: u64) -> Result<()>;
+    fn deliver(&self, layer: Draft<'_>, window: u64) -> Result<()>;
 }
 
 /// Takes a consumer's own [`Error::Stopped`] as success.

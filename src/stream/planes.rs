@@ -5,6 +5,9 @@
 //! mostly small, so the records are split into byte *planes*, of which few hold any noise. A
 //! path has no field for its last row, so its record is the change in the whole number.
 
+use bytemuck::cast;
+use wide::{i16x8, i32x8, u8x16, u16x16};
+
 use crate::model::{Packing, Position};
 
 /// The most positions in a block. Like the rest of this file, it is part of every digest.
@@ -14,11 +17,12 @@ pub(crate) const BLOCK: usize = 16_384;
 const BIAS: u64 = 128;
 
 #[derive(Default)]
-pub(crate) struct Planes {
-    /// Room for each half of the records.
+pub struct Planes {
+    /// Room for each half of the records. Halves vectorise far better, and the higher is mostly zero.
     halves: [Vec<u32>; 2],
     /// The planes end to end, least significant first, without those above that are all zero.
     pub bytes: Vec<u8>,
+    pub count: u8,
 }
 
 /// The bits of the last row in a position, and in a record.
@@ -27,35 +31,64 @@ fn widths(packing: Packing) -> (u32, u32) {
 }
 
 impl Planes {
-    /// Fills `bytes` from the positions of a block, and returns the number of planes.
-    pub fn split(&mut self, packing: Packing, positions: &[Position]) -> u8 {
+    /// Makes the planes of a block's positions.
+    pub fn split(&mut self, packing: Packing, positions: &[Position]) {
         let ((bits, low), last) = (widths(packing), packing.field());
         let record = move |(before, this): (&Position, &Position)| {
             let change = ((this.0 & last) + BIAS).wrapping_sub(before.0 & last);
             ((this.0 >> bits) - (before.0 >> bits)) << low | change & ((1 << low) - 1)
         };
         let records = positions.iter().zip(positions.get(1..).unwrap_or_default()).map(record);
-        // Half a record at a time: 32-bit lanes vectorise far better, and one half mostly does.
-        let mut planes = 0;
+        let [lower, higher] = &mut self.halves;
         let mut all = 0;
+        lower.resize(records.len(), 0);
+        for (slot, record) in lower.iter_mut().zip(records.clone()) {
+            *slot = record as u32;
+            all |= record;
+        }
+        higher.clear();
+        if all >> 32 != 0 {
+            higher.extend(records.map(|record| (record >> 32) as u32));
+        }
+        self.count = (u64::BITS - all.leading_zeros()).div_ceil(8) as u8;
         self.bytes.clear();
-        let [halves, _] = &mut self.halves;
-        for half in [0, 32] {
-            halves.resize(records.len(), 0);
-            for (slot, record) in halves.iter_mut().zip(records.clone()) {
-                *slot = (record >> half) as u32;
-                all |= record;
-            }
-            while planes < (half + 32).min(64 - all.leading_zeros()).div_ceil(8) {
-                let shift = 8 * (planes % 4);
-                self.bytes.extend(halves.iter().map(move |half| (half >> shift) as u8));
-                planes += 1;
-            }
-            if all >> 32 == 0 {
-                break;
+        for plane in 0..usize::from(self.count) {
+            deal(&self.halves[plane / 4], plane % 4, &mut self.bytes);
+        }
+    }
+
+    /// Makes the same planes from a block of four rows, given as [slabs](super::Form::Slabs).
+    pub fn split_slabs(&mut self, slabs: &[(u64, &[u32])]) {
+        let [lower, _] = &mut self.halves;
+        lower.clear();
+        slabs.iter().for_each(|(_, slab)| lower.extend(*slab));
+        let records = lower.len() - 1;
+        // The lower half of a record is the changes in c and in d, each in 16 bits.
+        lower.resize(lower.len() + 16, 0);
+        let load = |words: &[u32]| {
+            cast::<[u32; 8], u16x16>(*words.first_chunk().expect("room after the last"))
+        };
+        let bias = cast::<_, u16x16>([BIAS as u32; 8]);
+        for start in (0..records).step_by(8) {
+            let halves = load(&lower[start + 1..]) - load(&lower[start..]) + bias;
+            lower[start..][..8].copy_from_slice(&cast::<_, [u32; 8]>(halves));
+        }
+        self.bytes.clear();
+        (0..4).for_each(|plane| deal(&lower[..records], plane, &mut self.bytes));
+
+        // Only a record that starts a slab can have a higher half: the change in b, less any borrow.
+        let mut record = 0;
+        for (&(before_b, before), &(b, slab)) in slabs.iter().zip(&slabs[1..]) {
+            record += before.len();
+            let higher = b - before_b - u64::from(slab[0] >> 16 < before[before.len() - 1] >> 16);
+            for (plane, byte) in (4..).zip(higher.to_le_bytes()).filter(|&(_, byte)| byte != 0) {
+                self.bytes.resize(self.bytes.len().max((plane + 1) * records), 0);
+                self.bytes[plane * records + record - 1] = byte;
             }
         }
-        planes as u8
+        let is_zero = |plane: &&[u8]| plane.iter().all(|&byte| byte == 0);
+        self.count = self.bytes.rchunks(records.max(1)).skip_while(is_zero).count() as u8;
+        self.bytes.truncate(usize::from(self.count) * records);
     }
 
     /// Appends the `count` positions that start at `first` and go on as `bytes` says.
@@ -90,6 +123,20 @@ impl Planes {
             out.extend(lower.iter().map(|&half| half.into()).map(next));
         }
     }
+}
+
+/// Appends one byte of each word. The compiler's own vectors would take only four at a time.
+fn deal(words: &[u32], byte: usize, plane: &mut Vec<u8>) {
+    let shift = 8 * byte as u32;
+    let narrow = |words: [u32; 8]| {
+        i16x8::from_i32x8_saturate(cast::<_, i32x8>(words) >> shift & i32x8::splat(0xff))
+    };
+    let (sixteens, rest) = words.as_chunks::<16>();
+    plane.extend(sixteens.iter().flat_map(|&words| {
+        let [low, high] = cast(words);
+        u8x16::narrow_i16x8(narrow(low), narrow(high)).to_array()
+    }));
+    plane.extend(rest.iter().map(|word| (word >> shift) as u8));
 }
 
 /// Makes words of four planes.

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::{Layer, Run, Sink, Stream, lock};
+use super::{Draft, Run, Sink, Stream, Want, lock};
 use crate::model::{Error, Result};
 
 /// What long work reports to.
@@ -143,11 +143,16 @@ pub(crate) struct Relay<'a, F> {
     run: &'a dyn Run,
     deliver: F,
     monitor: Option<&'a dyn Monitor>,
+    want: Want,
 }
 
-impl<'a, F: Fn(Layer<'_>, u64) -> Result<()> + Sync> Relay<'a, F> {
+impl<'a, F: Fn(Draft<'_>, u64) -> Result<()> + Sync> Relay<'a, F> {
     pub fn new(run: &'a dyn Run, deliver: F) -> Self {
-        Self { run, deliver, monitor: None }
+        Self { run, deliver, monitor: None, want: run.want() }
+    }
+
+    pub fn wanting(self, want: Want) -> Self {
+        Self { want, ..self }
     }
 
     /// Also tells `monitor` of the progress, and lets it stop the run.
@@ -172,10 +177,14 @@ impl<F: Sync> Run for Relay<'_, F> {
     fn close(&self, cause: Error) {
         self.run.close(cause);
     }
+
+    fn want(&self) -> Want {
+        self.want
+    }
 }
 
-impl<F: Fn(Layer<'_>, u64) -> Result<()> + Sync> Sink for Relay<'_, F> {
-    fn deliver(&self, layer: Layer<'_>, window: u64) -> Result<()> {
+impl<F: Fn(Draft<'_>, u64) -> Result<()> + Sync> Sink for Relay<'_, F> {
+    fn deliver(&self, layer: Draft<'_>, window: u64) -> Result<()> {
         self.monitor.map_or(Ok(()), Monitor::check)?;
         (self.deliver)(layer, window)
     }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 /// One cache line.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Words(pub [u32; 16]);
 
@@ -17,6 +17,11 @@ impl Words {
     #[inline(always)]
     pub fn any(&self) -> u32 {
         self.0.iter().fold(0, |any, word| any | word)
+    }
+
+    /// A bit for each word, set if the word is not zero.
+    pub fn nonzero_lanes(&self) -> u16 {
+        self.0.iter().rev().fold(0, |lanes, &word| lanes << 1 | u16::from(word != 0))
     }
 
     /// A packet that holds some bytes, and then zeros.

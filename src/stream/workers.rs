@@ -73,7 +73,7 @@ pub(crate) fn stream_independent<F: FnMut(u64, &mut Vec<Position>) -> Result<()>
             }
             positions.clear();
             fill(a, &mut positions)?;
-            sink.deliver(Layer { a, packing, positions: &positions }, 2 * threads as u64)?;
+            sink.deliver(Layer { a, packing, positions: &positions }.into(), 2 * threads as u64)?;
         }
     })
 }

@@ -9,7 +9,7 @@ use super::histogram::Histogram;
 use super::openings::{of_layer, widest};
 use super::record::Record;
 use crate::model::{Bite, Board, Ruleset, row_name};
-use crate::stream::{Digest, Layer};
+use crate::stream::{Digest, Draft};
 
 /// The census of one layer. It displays as a line of CSV.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,15 +30,13 @@ pub struct Census {
 }
 
 impl Census {
-    pub(crate) fn of(game: &Ruleset, board: &Board, layer: Layer<'_>) -> Self {
-        let rows: Vec<_> = (1..board.rows()).map(|row| Histogram::of_row(layer, row)).collect();
+    pub(crate) fn of(game: &Ruleset, board: &Board, layer: Draft<'_>) -> Self {
+        let rows = Histogram::of_rows(layer);
         let openings = || if layer.a <= widest(board) { of_layer(game, layer) } else { Vec::new() };
         Self {
             a: layer.a,
-            count: layer.positions.len() as u64,
-            max_last_row: rows
-                .last()
-                .map_or(layer.positions.first().map(|_| layer.a), Histogram::max),
+            count: layer.count,
+            max_last_row: rows.last().map_or((layer.count > 0).then_some(layer.a), Histogram::max),
             medians: rows.iter().map(|lengths| lengths.quantile(0.5)).collect(),
             openings: game.is_chomp().then(openings),
             digest: Digest::of_layer(layer),

@@ -1,6 +1,6 @@
 //! Exact order statistics of a row's lengths, without sorting them.
 
-use crate::stream::Layer;
+use crate::stream::{Draft, Form, Layer};
 
 /// How often each length occurs, from the least that does.
 #[derive(Clone, Default)]
@@ -10,7 +10,28 @@ pub(crate) struct Histogram {
 }
 
 impl Histogram {
-    pub fn of_row(layer: Layer<'_>, row: usize) -> Self {
+    /// A histogram for each row after the first.
+    pub fn of_rows(layer: Draft<'_>) -> Vec<Self> {
+        let slabs = match layer.form {
+            Form::Slabs(slabs) if layer.count > layer.a => slabs,
+            _ => {
+                let mut room = Vec::new();
+                let layer = layer.unpack(&mut room);
+                return (1..layer.packing.rows()).map(|row| Self::of_row(layer, row)).collect();
+            }
+        };
+        let [mut of_b, mut of_c, mut of_d] = [(); 3].map(|()| vec![0; layer.a as usize + 1]);
+        for &(b, lower) in slabs {
+            of_b[b as usize] = lower.len() as u32;
+            for &lower in lower {
+                of_c[lower as usize >> 16] += 1;
+                of_d[lower as usize & 0xffff] += 1;
+            }
+        }
+        [of_b, of_c, of_d].map(|counts| Self { least: 0, counts }).into()
+    }
+
+    fn of_row(layer: Layer<'_>, row: usize) -> Self {
         let lengths = layer.positions.iter().map(|&position| layer.packing.row(position, row));
         // Where a layer has few positions, a count for every length up to a would cost too much.
         let (least, most) = match layer.positions.len() as u64 > layer.a {

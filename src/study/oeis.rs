@@ -1,7 +1,7 @@
 //! The OEIS sequences that can be regenerated, and the terms of those that come from layers.
 
 use crate::model::{Result, Ruleset, invalid, quote};
-use crate::stream::{Layer, Layers, Stream};
+use crate::stream::{Draft, Layer, Layers, Stream};
 
 /// An entry of the On-Line Encyclopedia of Integer Sequences that can be regenerated. It displays
 /// as a line that says what it is.
@@ -197,7 +197,7 @@ impl Terms {
             let is_p = move |&r: &u64| {
                 let rows: Vec<_> =
                     (0..all_rows).map(|row| if row < full_rows { layer.a } else { r }).collect();
-                layer.contains(&rows)
+                Draft::from(layer).contains(&rows)
             };
             (0..layer.a).filter(is_p)
         };

@@ -1,7 +1,7 @@
 //! Winning first moves.
 
 use crate::model::{Bite, Board, Game, Ruleset};
-use crate::stream::Layer;
+use crate::stream::Draft;
 
 /// The winning first moves of a rectangle, in order. `is_p` is asked only about positions with its
 /// whole first row.
@@ -31,7 +31,7 @@ pub(crate) fn openings(
 }
 
 /// The winning first moves of the rectangle that is as wide as a layer, and has all its rows.
-pub(crate) fn of_layer(game: &Ruleset, layer: Layer<'_>) -> Vec<Bite> {
+pub(crate) fn of_layer(game: &Ruleset, layer: Draft<'_>) -> Vec<Bite> {
     openings(game, layer.packing.rows(), layer.a, |to| layer.contains(to))
 }
 

@@ -3,18 +3,20 @@
 use std::cell::RefCell;
 
 use bytemuck::bytes_of;
-use zstd::zstd_safe::{self, CCtx, CParameter, DCtx};
+use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, ParamSwitch};
 
 use super::format::{BlockHead, IndexEntry, Le32, Le64};
 use crate::model::{Board, Position};
-use crate::stream::{BLOCK, Digest, Layer, Planes};
+use crate::stream::{BLOCK, Digest, Draft, Planes};
+use crate::tuning::files::NOISY_STEP;
 
 thread_local! {
-    /// What little a plane has to give comes from its entropy coding, not from matches, so the
-    /// search for them is kept as cheap as zstd allows.
+    /// What little a plane has to give comes from its entropy coding and its runs, so the search for
+    /// matches is kept as cheap as zstd allows.
     static COMPRESSOR: RefCell<CCtx<'static>> = RefCell::new({
         let mut context = CCtx::create();
-        for parameter in [CParameter::CompressionLevel(1), CParameter::MinMatch(7), CParameter::HashLog(6)] {
+        let always = CParameter::LiteralCompressionMode(ParamSwitch::Enable);
+        for parameter in [CParameter::CompressionLevel(1), CParameter::MinMatch(7), CParameter::HashLog(6), always] {
             context.set_parameter(parameter).expect("a parameter within zstd's range");
         }
         context
@@ -58,19 +60,25 @@ impl Encoded {
     }
 }
 
-pub(crate) fn encode(layer: Layer<'_>) -> Encoded {
+pub(crate) fn encode(layer: Draft<'_>) -> Encoded {
     let mut blocks = Vec::new();
-    let mut left = layer.positions.len();
+    let mut left = layer.count as usize;
     let mut payload = Vec::new();
     let mut frame = Vec::new();
     let mut append = |first: Position, count: usize, planes: u8, bytes: &[u8]| {
         payload.clear();
-        for plane in bytes.chunks(count.max(2) - 1) {
+        let mut is_noisy = false;
+        for (index, plane) in bytes.chunks(count.max(2) - 1).enumerate() {
             frame.clear();
             frame.reserve(zstd_safe::compress_bound(plane.len()));
-            COMPRESSOR
-                .with_borrow_mut(|zstd| zstd.compress2(&mut frame, plane))
-                .expect("room for any frame");
+            let step = if is_noisy && index < 3 { NOISY_STEP } else { 0 };
+            let compressed = COMPRESSOR.with_borrow_mut(|zstd| {
+                zstd.set_parameter(CParameter::TargetLength(step))?;
+                zstd.compress2(&mut frame, plane)
+            });
+            // Positions whose lowest plane is noise follow no pattern that a close search would find.
+            let size = compressed.expect("room for any frame");
+            is_noisy |= index == 0 && 4 * size > 3 * plane.len();
             payload.extend(&frame);
         }
         left -= count;
@@ -86,10 +94,10 @@ pub(crate) fn encode(layer: Layer<'_>) -> Encoded {
         blocks.extend(&payload);
         blocks.extend(crc32fast::hash(&blocks[start..]).to_le_bytes());
     };
-    let digest = Digest::by_blocks(layer, |block, planes, bytes| {
-        append(block[0], block.len(), planes, bytes)
+    let digest = Digest::by_blocks(layer, &mut |first, count, planes| {
+        append(first, count, planes.count, &planes.bytes)
     });
-    if layer.positions.is_empty() {
+    if layer.count == 0 {
         append(layer.packing.pack(&[layer.a]), 0, 0, &[]);
     }
     Encoded { blocks, digest }

@@ -156,7 +156,7 @@ impl Table {
         let size = self.offset_of_layer(layers.end).saturating_sub(start);
         let report = Relay::new(sink, |layer, window| {
             let read = self.offset_of_layer(layer.a + 1) - start;
-            sink.advance(read as f64 / size as f64, layer.positions.len() as u64);
+            sink.advance(read as f64 / size as f64, layer.count);
             sink.deliver(layer, window)
         });
         stream_independent(&report, self.board.packing(), layers, usize::MAX, || {

@@ -12,7 +12,7 @@ use super::format::{BlockHead, damaged};
 use super::format::{END_MAGIC, Footer, IndexEntry, Le32, Le64, header, header_size};
 use super::{Digest, Encoded, Table, encode};
 use crate::model::{Board, Error, Result, Ruleset};
-use crate::stream::{FromFn, Layers, Monitor, Relay, Sink, Stream, Watch, lock};
+use crate::stream::{FromFn, Layers, Monitor, Relay, Sink, Stream, Want, Watch, fold_drafts, lock};
 use crate::system::Staged;
 
 pub(crate) struct Writer<'a> {
@@ -102,7 +102,7 @@ impl<'a> Writer<'a> {
         });
         let known = known.as_ref().map(|known| known as &dyn Stream);
         let rest = FromFn(first, |sink: &dyn Sink| solve(known, first, sink)).watched(watch);
-        rest.fold(|layer| Ok(encode(layer)), |encoded| self.append(&encoded))?;
+        fold_drafts(&rest, Want::All, |layer| Ok(encode(layer)), |encoded| self.append(&encoded))?;
         let mut digests = lock(&digests);
         self.old_digests = (self.first_layer..).map_while(|a| digests.remove(&a)).collect();
         self.old = old;

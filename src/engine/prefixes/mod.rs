@@ -85,7 +85,7 @@ impl Lists {
         known.map_or(Ok(()), |known| known.fold(adopt, Ok))?;
         let packing = self.prefixes.board.packing();
         self.solve(first, sink, |a| {
-            sink.deliver(Layer { a, packing, positions: &self.layer(a)? }, 1)
+            sink.deliver(Layer { a, packing, positions: &self.layer(a)? }.into(), 1)
         })
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Kernel, Shape, faces, lines};
 use crate::model::Board;
+use crate::stream::Want;
 use crate::tuning::sieve::{BATCHES, DELIVERIES, PAIR_BATCHES, RUN};
 
 /// The most batches that are under way on all ranks together.
@@ -32,8 +33,14 @@ pub(in crate::engine) struct Load {
     pub runs: f64,
 }
 
-/// An estimate, given the P-positions of the largest layer.
-pub(in crate::engine) fn load(board: &Board, threads: usize, ranks: usize, layer: f64) -> Load {
+/// An estimate, given the P-positions of the largest layer and what their consumer wants.
+pub(in crate::engine) fn load(
+    board: &Board,
+    threads: usize,
+    ranks: usize,
+    layer: f64,
+    want: Want,
+) -> Load {
     let shape = Shape::new(board, Kernel::Portable, false);
     let side = shape.side();
     let last_b = shape.bounds[1];
@@ -64,12 +71,14 @@ pub(in crate::engine) fn load(board: &Board, threads: usize, ranks: usize, layer
         * layer
         * match shape.bounds.len() {
             3 => 8.0,
-            4 => 2.6,
+            4 if want == Want::Edges => 0.0,
+            4 => 4.2,
             _ => 24.0,
         };
     let (at_once, layers) = deliveries(&shape, threads.min(all));
+    let unpacked = if shape.has_faces() && want != Want::Words { 0.0 } else { 8.5 * layer };
     Load {
-        bytes: row1 + under_way * (sizes(last_b)[1] + found) + at_once as f64 * 8.5 * layer,
+        bytes: row1 + under_way * (sizes(last_b)[1] + found) + at_once as f64 * unpacked,
         waiting: (2 * at_once * layers).max(ranks),
         traffic: all as f64 * (traffic + found * (1.0 - 1.0 / ranks as f64)),
         runs: ((last_b - first) / side / RUN[0] + 1) as f64,

@@ -39,7 +39,7 @@ use tile::{Found, Link, Stack, Tile};
 
 use super::Kernel;
 use crate::model::{Board, Packing, Result};
-use crate::stream::{Cluster, Packet, Sink, Words};
+use crate::stream::{Cluster, Packet, Sink, Want, Words};
 use crate::tuning::sieve::{LINE_SIDE, RUN, RUNS_EACH};
 
 /// The sieve between two layers, or one rank's part of it.
@@ -59,6 +59,8 @@ struct Shape {
     packing: Packing,
     kernel: Kernel,
     is_misere: bool,
+    /// What the consumer of the present run looks at.
+    want: Want,
     layout: lines::Layout,
     spares: faces::Spares,
 }
@@ -69,7 +71,15 @@ impl Shape {
         bounds.resize(bounds.len().max(3), 0);
         let layout = lines::Layout::new(&bounds[2..]);
         let spares = faces::Spares::default();
-        Self { bounds, packing: board.packing(), kernel, is_misere, layout, spares }
+        Self {
+            bounds,
+            packing: board.packing(),
+            kernel,
+            is_misere,
+            want: Want::All,
+            layout,
+            spares,
+        }
     }
 
     fn has_faces(&self) -> bool {
@@ -126,6 +136,7 @@ impl Sieve {
         sink: &dyn Sink,
         pause: &(dyn Fn() -> bool + Sync),
     ) -> Result<()> {
+        self.shape.want = sink.want();
         if self.has_ended() { Ok(()) } else { wavefront::advance(self, sink, pause) }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::mpsc::{Receiver, Sender};
 
 use super::{Packet, Shape, faces, lines};
 use crate::model::{Error, Position, Result};
+use crate::stream::{Draft, Form, Layer};
 
 pub(super) struct Tile {
     /// The layers of one batch, or the part of them that is to be solved.
@@ -13,7 +14,7 @@ pub(super) struct Tile {
     pub stack: usize,
 }
 
-/// For each layer of a tile, its P-positions in the form that [`unpack`] reads.
+/// For each layer of a tile, its P-positions in the form that [`assemble`] reads.
 pub(super) type Found = Vec<Vec<u32>>;
 
 /// How row 2's tables reach a tile, and leave it. Before a batch's first tile they are all open,
@@ -134,32 +135,26 @@ impl Stack {
     }
 }
 
-/// Puts a layer's positions in order, from what each stack found. `room` only ever grows, so that
-/// it is not cleared for each layer.
-pub(super) fn unpack<'a>(
+/// Gives `take` a layer, from what each stack has found for it, in order of the stacks.
+pub(super) fn assemble(
     shape: &Shape,
     a: usize,
-    found: Vec<(usize, Vec<u32>)>,
-    room: &'a mut Vec<Position>,
-) -> &'a [Position] {
-    let mut filled = 0;
-    let most = found.iter().map(|(_, found)| found.len()).sum::<usize>();
-    let most = if shape.has_faces() { 2 * most } else { most / 2 };
-    if room.len() < most {
-        // Growing it in place would copy it, and might double it.
-        *room = Vec::new();
-        *room = vec![Position(0); most + most / 16];
+    found: &[(usize, Vec<u32>)],
+    take: impl FnOnce(Draft<'_>) -> Result<()>,
+) -> Result<()> {
+    let (a, packing) = (a as u64, shape.packing);
+    if !shape.has_faces() {
+        let mut positions = Vec::with_capacity(found.iter().map(|(_, list)| list.len() / 2).sum());
+        found.iter().for_each(|(_, list)| positions.extend(lines::read(list)));
+        return take(Layer { a, packing, positions: &positions }.into());
     }
-    for (stack, found) in found {
-        filled += match shape.has_faces() {
-            true => faces::unpack(
-                shape.kernel,
-                &found,
-                shape.prefix(a, stack * shape.side()),
-                &mut room[filled..],
-            ),
-            false => lines::unpack(&found, &mut room[filled..]),
-        };
+    let mut count = 0;
+    let mut slabs = Vec::new();
+    for (stack, list) in found {
+        let (in_tile, by_slab) = faces::read(list);
+        count += u64::from(in_tile);
+        let by_b = ((stack * shape.side()) as u64..).zip(by_slab);
+        slabs.extend(by_b.filter(|(_, lower)| !lower.is_empty()));
     }
-    &room[..filled]
+    take(Draft { a, packing, count, form: Form::Slabs(&slabs) })
 }

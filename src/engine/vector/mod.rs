@@ -7,7 +7,14 @@ mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use std::ops::{BitAnd, BitOr, BitXor, Not};
+use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
+
+use bytemuck::{Pod, cast, cast_mut, cast_ref};
+use wide::u32x4;
+
+pub(super) use wide::u32x16 as Portable;
+
+use crate::stream::Words;
 
 /// The inner loop of Chomp's engines. The result is the same with each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,7 +36,7 @@ impl Kernel {
         if self != Self::Portable {
             return x86::call(self, task);
         }
-        wide::u32x4::call(task)
+        Portable::call(task)
     }
 }
 
@@ -44,46 +51,63 @@ pub(super) trait Task {
     fn run<V: Vector>(self) -> Self::Output;
 }
 
-/// Some 32-bit words, one in each lane.
+/// Sixteen 32-bit words, one in each *lane*, held in as many registers as that takes.
 pub(super) trait Vector:
-    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+    Pod
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
 {
-    /// A divisor of 16.
-    const LANES: usize;
-
     /// Runs a task in a function of its own that is compiled for these vectors.
     fn call<T: Task>(task: T) -> T::Output;
 
     fn splat(word: u32) -> Self;
 
-    /// Reads a vector from the start of `words`.
-    fn load(words: &[u32]) -> Self;
-
-    fn store(self, words: &mut [u32]);
+    fn plus(self, other: Self) -> Self;
 
     fn negate(self) -> Self;
 
     /// All ones in each lane that is zero, and zero in the others.
     fn is_zero(self) -> Self;
 
+    /// All ones in each lane whose top bit is set, and zero in the others.
+    fn is_negative(self) -> Self;
+
     /// The bits of each signed word as a float. Its exponent says which single bit was set.
     fn as_float(self) -> Self;
 
-    /// Drops the first lane, and puts `word` in the last.
+    /// Drops the first lane, moves the others down by one, and puts `word` in the last.
     fn shift_in(self, word: u32) -> Self;
 
-    fn first(self) -> u32;
+    /// A bit for each lane, set if the lane is not zero.
+    fn nonzero_lanes(self) -> u16;
 
-    /// The bits that are set in all three, in the lanes where `mask` is zero.
+    /// The bits that are set in any lane.
+    fn union(self) -> u32;
+
+    /// Puts some lanes at the start of `room`, in order, and counts them. It may overwrite the rest.
     #[inline(always)]
-    fn all_unless([x, y, z]: [Self; 3], mask: Self) -> Self {
-        x & y & mask.is_zero() & z
+    fn compress(self, lanes: u16, room: &mut [u32; 16]) -> usize {
+        // A branch would often be mispredicted, so each lane is written, and then perhaps kept.
+        let mut kept = 0;
+        for (lane, word) in self.words().0.into_iter().enumerate() {
+            room[kept] = word;
+            kept += usize::from(lanes >> lane & 1);
+        }
+        kept
     }
 
-    /// Flips the bits that are set in both `x` and `y`.
     #[inline(always)]
-    fn flip_common(self, x: Self, y: Self) -> Self {
-        self ^ (x & y)
+    fn load(words: &Words) -> Self {
+        cast(*words)
+    }
+
+    #[inline(always)]
+    fn words(self) -> Words {
+        cast(self)
     }
 
     /// A bit for each of four places, set if the OR of the sets' words there differs from `word`.
@@ -92,10 +116,32 @@ pub(super) trait Vector:
         let joined = |place: usize| sets.iter().fold(0, |joined, set| joined | set[place]);
         (0..4).fold(0, |bits, place| bits | u32::from(joined(place) != word) << place)
     }
+}
 
-    /// Starts to bring a cache line from memory. Plain reads overlap too, if they come together.
-    #[inline(always)]
-    fn prefetch(words: &[u32]) {
-        std::hint::black_box(words[0]);
+/// Sixteen vectors, with their rows and lanes exchanged.
+#[inline(always)]
+pub(super) fn transposed(rows: &[Words; 16]) -> [Words; 16] {
+    let rows: &[[u32x4; 4]; 16] = cast_ref(rows);
+    let mut lanes = [Words::CLOSED; 16];
+    let quarters: &mut [[u32x4; 4]; 16] = cast_mut(&mut lanes);
+    for (across, rows) in rows.as_chunks::<4>().0.iter().enumerate() {
+        for (down, lanes) in quarters.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let block =
+                u32x4::transpose([rows[0][down], rows[1][down], rows[2][down], rows[3][down]]);
+            lanes.iter_mut().zip(block).for_each(|(lane, quarter)| lane[across] = quarter);
+        }
+    }
+    lanes
+}
+
+/// Starts to bring some cache lines from memory.
+#[inline(always)]
+pub(super) fn prefetch(lines: &[Words]) {
+    for line in lines {
+        #[cfg(target_arch = "x86_64")]
+        x86::prefetch(line);
+        // Plain reads overlap too, if they come together.
+        #[cfg(not(target_arch = "x86_64"))]
+        std::hint::black_box(line.0[0]);
     }
 }

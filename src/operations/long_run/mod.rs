@@ -11,7 +11,7 @@ pub(super) use table::write_long;
 use super::Options;
 use crate::engine::{Estimate, Sieve, Solver};
 use crate::model::{Board, Error, Result, invalid};
-use crate::stream::{Layer, Map, Monitor};
+use crate::stream::{Draft, Map, Monitor, Want};
 use crate::system::Staged;
 use crate::table::{Checkpoint, Manifest, Purpose, Saved, UNSHARED};
 use crate::tuning::checkpoints::{EVERY, WORK_PER_SAVE};
@@ -38,6 +38,7 @@ trait Results: Send {
 pub(super) struct LongRun {
     solver: Solver,
     sieve: Sieve,
+    want: Want,
     options: Options,
     checkpoint: Option<Checkpoint>,
     /// The manifest of the last checkpoint, with the results since then added.
@@ -49,7 +50,7 @@ impl LongRun {
     /// Refuses a job that cannot be done, and loads its checkpoint. `solver` has what is to be solved
     /// of `board`, and `extra` gives the bytes that the results need.
     pub fn begin(
-        task: &str,
+        (task, want): (&str, Want),
         board: &Board,
         solver: &Solver,
         options: &Options,
@@ -60,7 +61,7 @@ impl LongRun {
             invalid!("a time between checkpoints needs a folder for them");
         }
         let mut sieve = solver.sieve(cluster)?;
-        options.check(options.memory(), solver, |job| job.memory() + extra(job))?;
+        options.check(options.memory(), solver, |job| job.memory(want) + extra(job))?;
         let purpose = Purpose {
             task: task.into(),
             game: solver.game().to_string(),
@@ -84,7 +85,15 @@ impl LongRun {
         }
         options.forecast(solver, manifest.next_layer);
         let solver = solver.clone();
-        Ok(Self { solver, sieve, options: options.clone(), checkpoint, manifest, _lock: lock })
+        Ok(Self {
+            solver,
+            sieve,
+            want,
+            options: options.clone(),
+            checkpoint,
+            manifest,
+            _lock: lock,
+        })
     }
 
     /// The a of the first layer that no checkpoint holds.
@@ -95,7 +104,7 @@ impl LongRun {
     /// As [`Layers::fold`](crate::Layers::fold). A checkpoint keeps each result, as JSON.
     pub fn fold<T: Keepable>(
         self,
-        map: impl Fn(Layer<'_>) -> T + Sync,
+        map: impl Fn(Draft<'_>) -> T + Sync,
         mut merge: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
         struct Kept<F>(F);
@@ -112,7 +121,7 @@ impl LongRun {
             Ok(result) => merge(result).map(|()| true),
             Err(_) => Ok(false),
         };
-        let to_json = |layer: Layer<'_>| serde_json::to_vec(&map(layer)).expect("numbers and text");
+        let to_json = |layer: Draft<'_>| serde_json::to_vec(&map(layer)).expect("numbers and text");
         self.run(&to_json, &mut Kept(take))
     }
 
@@ -142,9 +151,13 @@ impl LongRun {
                 }
                 Ok(())
             };
-            cluster.fold(self.sieve.next_layer(), &watch, map, &mut merge, |sink| {
-                self.solver.advance(&mut self.sieve, first, sink, &pause)
-            })?;
+            cluster.fold(
+                self.sieve.next_layer(),
+                &watch,
+                (self.want, map),
+                &mut merge,
+                |sink| self.solver.advance(&mut self.sieve, first, sink, &pause),
+            )?;
             let began = Instant::now();
             self.save(results)?;
             last_save = began.elapsed();
@@ -154,7 +167,7 @@ impl LongRun {
         }
         self.solver.empty_layers(1).try_for_each(|layer| {
             watch.check()?;
-            results.merge(&map(layer)).map(drop)
+            results.merge(&map(layer.into())).map(drop)
         })
     }
 

@@ -6,7 +6,7 @@ use super::{LongRun, Results};
 use crate::engine::Solver;
 use crate::model::{Error, Result, printable};
 use crate::operations::Options;
-use crate::stream::{Digest, Layer};
+use crate::stream::{Digest, Draft};
 use crate::table::{Checkpoint, Encoded, Leave, Table, Writer, encode, partial_path};
 
 /// Every rank encodes its layers, and rank 0 writes them.
@@ -17,7 +17,7 @@ pub(in crate::operations) fn write_long(
     run: LongRun,
     options: &Options,
 ) -> Result<Table> {
-    let map = |layer: Layer<'_>| encode(layer).into_bytes();
+    let map = |layer: Draft<'_>| encode(layer).into_bytes();
     if options.cluster.rank() > 0 {
         return run.run(&map, &mut Blocks(None)).and(Err(Error::Stopped));
     }

@@ -13,7 +13,7 @@ use super::{Options, Source};
 use crate::engine::values::{Keep, Measure};
 use crate::engine::{Engine, Solver};
 use crate::model::{Board, Result, Ruleset, bytes, duration, grouped};
-use crate::stream::Cluster;
+use crate::stream::{Cluster, Want};
 use crate::system::Room;
 use crate::table::BYTES_AROUND;
 use crate::tuning::plan::FORECAST_FROM;
@@ -88,13 +88,13 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
     let counting = |ranks| {
         let job = counter.estimate(threads, ranks);
         room.with_threads(
-            if counter.has_lists() { job.memory_of_lists() } else { job.memory() },
+            if counter.has_lists() { job.memory_of_lists() } else { job.memory(Want::Edges) },
             threads,
         )
     };
     let solving = |ranks| {
         let job = solver.estimate(threads, ranks);
-        room.with_threads(job.memory() + writer_memory(&job, false), threads)
+        room.with_threads(job.memory(Want::All) + writer_memory(&job, false), threads)
     };
     let memory = |ranks| if has_table { solving(ranks) } else { counting(ranks) };
     let doubled = (0..=most_ranks.ilog2()).map(|power| 1 << power).find(|&r| room.holds(memory(r)));

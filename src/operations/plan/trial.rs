@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use crate::engine::Solver;
 use crate::model::{Board, Result};
-use crate::stream::{Layers, Watch};
+use crate::stream::{Layers, Want, Watch, fold_drafts};
 use crate::table::{BYTES_AROUND, encode};
 use crate::tuning::plan::{LEAST_TABLE_WORK, TRIAL, TRIAL_STEP};
 
@@ -174,8 +174,10 @@ impl Writing {
 /// The positions of a solver's board, and their bytes in a table.
 fn encoded(solver: Solver, watch: &Watch) -> Result<(u64, usize)> {
     let mut made = (0, 0);
-    solver.watched(watch).fold(
-        |layer| Ok((layer.positions.len() as u64, encode(layer).size())),
+    fold_drafts(
+        &solver.watched(watch),
+        Want::All,
+        |layer| Ok((layer.count, encode(layer).size())),
         |(positions, bytes)| {
             made = (made.0 + positions, made.1 + bytes);
             Ok(())

@@ -5,7 +5,7 @@ use super::{Answers, Evaluation, Question};
 use crate::engine::Solver;
 use crate::model::{Board, Result, Ruleset};
 use crate::operations::Options;
-use crate::stream::{Layers, map_in_parallel};
+use crate::stream::{Layers, Want, map_in_parallel};
 use crate::study::wins::{self, Wins};
 use crate::table::Table;
 use crate::tuning::query::PIECE;
@@ -96,7 +96,7 @@ impl Goal for Outcomes<'_> {
             }
             return Ok(());
         }
-        self.0.check_memory(solver, wins::memory)?;
+        self.0.check_memory(solver, Want::Words, wins::memory)?;
         let pack = |question: &Question| board.packing().pack(&question.solved_as);
         let positions: Vec<_> = group.iter().map(pack).collect();
         let layers = solver.clone().watched(&self.0.watch);

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Cluster, Message, Topic};
 use crate::model::{Error, Result};
-use crate::stream::{Layer, Monitor, Ordered, Relay, Sink, Words, lock};
+use crate::stream::{Draft, Monitor, Ordered, Relay, Sink, Want, Words, lock};
 use crate::tuning::cluster::POLL;
 
 impl Message {
@@ -78,7 +78,7 @@ impl Cluster {
         &self,
         first: u64,
         monitor: &dyn Monitor,
-        map: &Map<'_>,
+        (want, map): (Want, &Map<'_>),
         merge: &mut (dyn FnMut(&[u8]) -> Result<()> + Send),
         stream: impl FnOnce(&dyn Sink) -> Result<()>,
     ) -> Result<()> {
@@ -90,20 +90,21 @@ impl Cluster {
             let mut arrived = std::iter::from_fn(|| self.receive(Topic::Results, Duration::ZERO));
             arrived.try_for_each(|result| results.put(result.numbers[1] as u64, result))
         };
-        let deliver = |layer: Layer<'_>, _| {
+        let deliver = |layer: Draft<'_>, _| {
             let mut message = Message::of_bytes(&map(layer));
             message.numbers.push(layer.a as usize);
             self.send(0, Topic::Results, message);
             merge_arrived()
         };
         let all_ranks = AllRanks(self, monitor);
-        results.outcome(stream(&Relay::new(&results, deliver).reporting_to(&all_ranks)))?;
+        let sink = Relay::new(&results, deliver).wanting(want).reporting_to(&all_ranks);
+        results.outcome(stream(&sink))?;
         merge_arrived()
     }
 }
 
 /// Makes a layer's result, as bytes that can go from any rank to rank 0.
-pub(crate) type Map<'a> = dyn Fn(Layer<'_>) -> Vec<u8> + Sync + 'a;
+pub(crate) type Map<'a> = dyn Fn(Draft<'_>) -> Vec<u8> + Sync + 'a;
 
 /// A monitor that stops when any rank fails, and takes this rank's positions for a fair share.
 struct AllRanks<'a>(&'a Cluster, &'a dyn Monitor);

@@ -48,7 +48,7 @@ impl Part {
             Some(Summary {
                 a,
                 ratios: [b?, c?, d?],
-                opening_rows: of_layer(&Ruleset::Chomp, layer)
+                opening_rows: of_layer(&Ruleset::Chomp, layer.into())
                     .iter()
                     .map(|bite| bite.row)
                     .collect(),

@@ -87,8 +87,7 @@ pub(crate) fn analyze(layers: &dyn Stream, game: &Ruleset, board: &Board) -> Res
     layers.fold(
         |layer| {
             unique.check(layer);
-            let lengths: Vec<_> =
-                (1..board.rows()).map(|row| Histogram::of_row(layer, row)).collect();
+            let lengths = Histogram::of_rows(layer.into());
             let parts = has_four_rows.then(|| {
                 (
                     period::Part::of(layer, &lengths, &lagger),

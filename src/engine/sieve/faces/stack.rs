@@ -1,78 +1,168 @@
-//! Row 1's table for 16 values of b, in the order that the kernel reads it.
+//! Row 1's table for 16 slabs, cell by cell.
 //!
-//! Most faces are closed, or still have the one word that they inherited in every line. Those
-//! keep just that word.
+//! Until a P-position falls in a cell, its slabs are all alike: they have only what they inherited
+//! from the positions with a = b. Such a cell is just an [`Outline`], which many stacks share. It
+//! becomes a [`Face`], with a word for each slab and line, only when it has to.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use ahash::AHashMap;
+use bytemuck::{Pod, Zeroable, cast_slice};
 
-use super::{BITS, Face, SIDE, Words, bands, words};
-use crate::engine::sieve::{Packet, Shape, Tile};
+use super::harvest::Harvest;
+use super::{BITS, SIDE, Square, Words};
+use crate::engine::sieve::{Shape, Tile};
+use crate::engine::vector::{Portable, Vector};
 use crate::model::Position;
 use crate::stream::lock;
 use crate::tuning::sieve::TIDY_EVERY;
 
 pub(in super::super) struct Stack {
     pub(super) first_b: usize,
-    /// By band and then by word. Closed faces at the end of a band are left out.
-    pub(super) bands: Vec<Vec<Slot>>,
+    /// The cells, by band and then by word. Closed cells at the end of a band are left out.
+    pub(super) bands: Vec<Vec<Cell>>,
 }
 
-#[derive(Default)]
-pub(super) struct Slot {
-    /// Whatever is open in any line is open here.
-    pub open: u32,
-    /// None if every line is `open`.
-    pub face: Option<Box<Face>>,
+/// A cell of row 1's table. `open` has every bit that is open in any of its lines.
+#[derive(Clone, Default)]
+pub(super) enum Cell {
+    #[default]
+    Closed,
+    Inherited {
+        open: u32,
+        outline: Arc<Outline>,
+    },
+    Face {
+        open: u32,
+        face: Box<Face>,
+    },
 }
 
-/// Memory to use again. Allocators are slow with aligned blocks, and with vectors that grow.
+/// What is open in any slab, for each line of a cell. Its lanes run behind one another, so a cell
+/// has 31 lines: those of its band, and all but the first of the band before.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Outline(pub [Words; 2]);
+
+/// A cell in full: 16 slabs by 16 lines by 32 bits.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Face {
+    pub outline: Outline,
+    /// The cell's words by beat, with a slab in each lane.
+    pub beats: Square,
+}
+
+impl Outline {
+    #[inline(always)]
+    pub fn of<V: Vector>(beats: &Square) -> Self {
+        let mut before = Words::CLOSED;
+        let mut after = V::splat(0);
+        for (line, beat) in before.0.iter_mut().zip(beats) {
+            *line = after.words().0[0];
+            after = after.shift_in(0) | V::load(beat);
+        }
+        Self([before, after.words()])
+    }
+
+    /// The beats of a cell whose slabs are all alike.
+    #[inline(always)]
+    pub fn beats(&self) -> Square {
+        let mut beats = [Words::CLOSED; SIDE];
+        for (beat, lines) in beats.iter_mut().zip(cast_slice(&self.0)[1..].windows(SIDE)) {
+            beat.0.copy_from_slice(lines);
+        }
+        beats
+    }
+
+    /// What is open both here and in the same lines of row 2.
+    #[inline(always)]
+    pub fn meets<V: Vector>(&self, [before, after]: [&Words; 2]) -> V {
+        V::load(&self.0[0]) & V::load(before) | V::load(&self.0[1]) & V::load(after)
+    }
+
+    #[inline(always)]
+    pub fn open(&self) -> u32 {
+        self.0[0].any() | self.0[1].any()
+    }
+}
+
+/// Memory that the stacks of one process share, or use again.
 #[derive(Default)]
 pub(in super::super) struct Spares {
-    #[expect(clippy::vec_box, reason = "it is the boxes that are used again")]
+    #[expect(clippy::vec_box, reason = "allocators are slow with aligned blocks")]
     faces: Mutex<Vec<Box<Face>>>,
-    /// Each for the layers of one tile.
-    pub(super) found: Mutex<Vec<Vec<Vec<u16>>>>,
+    pub(super) harvests: Mutex<Vec<Box<[Harvest; SIDE]>>>,
+    /// The latest outline of each band and word, which the next stack mostly inherits unchanged.
+    pub(super) outlines: Mutex<AHashMap<[u32; 2], Arc<Outline>>>,
 }
 
-impl Spares {
-    #[cold]
-    fn uniform(&self, word: u32) -> Box<Face> {
-        self.boxed(&[Words([word; SIDE]); SIDE])
-    }
-
-    fn boxed(&self, face: &Face) -> Box<Face> {
-        let Some(mut spare) = lock(&self.faces).pop() else { return Box::new(*face) };
-        *spare = *face;
-        spare
-    }
-}
-
-impl Slot {
-    /// Changes the face, which is stored afterwards only if its lines differ.
+impl Cell {
     #[inline(always)]
-    pub fn change(&mut self, spares: &Spares, change: impl FnOnce(&mut Face)) {
-        let mut uniform = None;
-        let face = match &mut self.face {
-            Some(face) => face,
-            None => uniform.insert([Words([self.open; SIDE]); SIDE]),
-        };
-        change(face);
-        let lines = cast_slice::<_, u32>(face);
-        self.open = lines.iter().fold(0, |any, line| any | line);
-        let is_uniform = lines.iter().fold(!0, |all, line| all & line) == self.open;
-        match &uniform {
-            None if is_uniform => lock(&spares.faces).extend(self.face.take()),
-            Some(face) if !is_uniform => self.face = Some(spares.boxed(face)),
-            _ => (),
+    pub fn open(&self) -> u32 {
+        match self {
+            Self::Closed => 0,
+            Self::Inherited { open, .. } | Self::Face { open, .. } => *open,
         }
     }
-}
 
-/// The bits of a word up to d = `top`.
-fn up_to(top: usize, word: usize) -> u32 {
-    top.checked_sub(BITS * word).map_or(0, |last| !0 >> (BITS - 1).saturating_sub(last))
+    #[inline(always)]
+    pub fn outline(&self) -> &Outline {
+        match self {
+            Self::Closed => &Outline([Words::CLOSED; 2]),
+            Self::Inherited { outline, .. } => outline,
+            Self::Face { face, .. } => &face.outline,
+        }
+    }
+
+    #[inline(always)]
+    pub fn face(&self) -> Option<&Face> {
+        if let Self::Face { face, .. } = self { Some(face) } else { None }
+    }
+
+    /// The cell's words, whichever way it is kept.
+    pub fn beats(&self) -> Square {
+        self.face().map_or_else(|| self.outline().beats(), |face| face.beats)
+    }
+
+    pub fn of_face(face: Face, spares: &Spares) -> Self {
+        let mut boxed = lock(&spares.faces).pop().unwrap_or_else(bytemuck::zeroed_box);
+        *boxed = face;
+        Self::Face { open: face.outline.open(), face: boxed }
+    }
+
+    /// The cell's words, to close some. That makes it a face.
+    #[inline(always)]
+    pub fn beats_mut(&mut self, spares: &Spares) -> &mut Square {
+        if self.face().is_none() {
+            self.become_face(spares);
+        }
+        let Self::Face { face, .. } = self else { unreachable!("a face") };
+        &mut face.beats
+    }
+
+    #[cold]
+    fn become_face(&mut self, spares: &Spares) {
+        *self = Self::of_face(Face { outline: *self.outline(), beats: self.beats() }, spares);
+    }
+
+    /// Brings a face's outline up to date, and frees the face if it has closed.
+    #[inline(always)]
+    pub fn redraw<V: Vector>(&mut self, spares: &Spares) {
+        let Self::Face { open, face } = self else { return };
+        face.outline = Outline::of::<V>(&face.beats);
+        *open = face.outline.meets::<V>([&Words::OPEN; 2]).union();
+        if *open == 0 {
+            self.replace(Self::Closed, spares);
+        }
+    }
+
+    #[cold]
+    pub fn replace(&mut self, other: Self, spares: &Spares) {
+        if let Self::Face { face, .. } = std::mem::replace(self, other) {
+            lock(&spares.faces).push(face);
+        }
+    }
 }
 
 impl Stack {
@@ -84,30 +174,31 @@ impl Stack {
         self.bands.iter().all(Vec::is_empty)
     }
 
-    /// The lane of slab b, and the beat of its line c.
+    /// The lane of slab b, and the beat of its line c, counted through all the bands.
     #[inline]
-    fn place(&self, b: usize, c: usize) -> (usize, usize) {
+    pub(super) fn place(&self, b: usize, c: usize) -> (usize, usize) {
         (self.first_b + SIDE - 1 - b, c + b - self.first_b)
     }
 
     #[inline(always)]
     fn close(&mut self, spares: &Spares, [b, c, d]: [usize; 3]) {
         let (lane, beat) = self.place(b, c);
-        let slot = self.bands.get_mut(beat / SIDE).and_then(|band| band.get_mut(d / BITS));
-        let Some(slot) = slot.filter(|slot| slot.open >> (d % BITS) & 1 != 0) else { return };
-        let uniform = || spares.uniform(slot.open);
-        slot.face.get_or_insert_with(uniform)[beat % SIDE].0[lane] &= !(1 << (d % BITS));
+        let cell = self.bands.get_mut(beat / SIDE).and_then(|band| band.get_mut(d / BITS));
+        if let Some(cell) = cell.filter(|cell| cell.open() >> (d % BITS) & 1 != 0) {
+            cell.beats_mut(spares)[beat % SIDE].0[lane] &= !(1 << (d % BITS));
+        }
     }
 
     /// Closes a P-position with a = b in the slabs after its own.
-    pub(super) fn hand_on(&mut self, shape: &Shape, [b, c, d]: [usize; 3]) {
+    pub(super) fn bequeath(&mut self, spares: &Spares, [b, c, d]: [usize; 3]) {
         for later in b + 1..self.first_b + SIDE {
             for c in c..=if c == b { later } else { c } {
-                self.close(&shape.spares, [later, c, d]);
+                self.close(spares, [later, c, d]);
             }
         }
     }
 
+    /// Closes the P-positions that each layer of a tile is known to have.
     pub fn replay(&mut self, shape: &Shape, tile: &Tile, layers: &[&[Position]]) {
         let rows = |position: &Position| {
             [32, 16, 0].map(|shift| usize::from((position.0 >> shift) as u16))
@@ -117,116 +208,25 @@ impl Stack {
                 self.close(&shape.spares, rows(position));
             }
             for rows in positions.iter().rev().map(rows).take_while(|&[b, ..]| b == a) {
-                self.hand_on(shape, rows);
+                self.bequeath(&shape.spares, rows);
             }
         }
         // Finding the faces that have closed means reading them all.
         if (tile.layers.end + self.first_b).is_multiple_of(TIDY_EVERY) {
             for band in 0..self.bands.len() {
-                let stored = self.bands[band].iter_mut().filter(|slot| slot.face.is_some());
-                stored.for_each(|slot| slot.change(&shape.spares, |_| ()));
+                self.bands[band].iter_mut().for_each(|cell| cell.redraw::<Portable>(&shape.spares));
                 self.trim(band);
             }
         }
     }
 
+    /// Leaves out the closed cells at the end of a band.
+    #[inline(always)]
     pub(super) fn trim(&mut self, band: usize) {
-        let band = &mut self.bands[band];
-        band.truncate(band.iter().rposition(|slot| slot.open != 0).map_or(0, |last| last + 1));
-        if band.is_empty() {
-            band.shrink_to_fit();
+        let cells = &mut self.bands[band];
+        while cells.pop_if(|cell| matches!(cell, Cell::Closed)).is_some() {}
+        if cells.len() < cells.capacity() / 2 + usize::from(cells.is_empty()) {
+            cells.shrink_to_fit();
         }
-    }
-
-    /// Slab b alone, line after line, each of one width and open past d = c.
-    pub fn seed(&self, shape: &Shape, b: usize) -> Packet {
-        let width = words(shape, b / SIDE + 1);
-        let top = b.min(shape.bounds[2]);
-        let mut seed = vec![Words::CLOSED; ((top + 1) * width).div_ceil(SIDE)];
-        for (c, line) in (0..=top).zip(cast_slice_mut::<_, u32>(&mut seed).chunks_mut(width)) {
-            let (lane, beat) = self.place(b, c);
-            for (word, bits) in line.iter_mut().enumerate() {
-                let slot = self.bands[beat / SIDE].get(word);
-                let read = |slot: &Slot| match &slot.face {
-                    Some(face) => face[beat % SIDE].0[lane],
-                    None => slot.open,
-                };
-                *bits = slot.map_or(0, read) | !up_to(c, word);
-            }
-        }
-        seed
-    }
-
-    /// Makes the slabs after b from its [seed](Stack::seed), as layer a = b left it. Before the
-    /// first layer there is none, and all is open.
-    pub fn sow(&mut self, shape: &Shape, b: usize, seed: &Packet) {
-        let [_, last_b, last_c, last_d] = shape.bounds[..] else { unreachable!("four rows") };
-        let width = words(shape, b / SIDE + 1);
-        let seed = cast_slice::<_, u32>(seed);
-        let first_b = self.first_b;
-        let new_lanes = if seed.is_empty() { SIDE } else { first_b + SIDE - 1 - b };
-        self.bands.resize_with(bands(shape, first_b), Vec::new);
-        for band in 0..self.bands.len() {
-            self.bands[band].resize_with(words(shape, band), Slot::default);
-            for (word, slot) in self.bands[band].iter_mut().enumerate() {
-                let lines: [u32; 2 * SIDE] = std::array::from_fn(|line| {
-                    let c = (SIDE * band + line).checked_sub(SIDE - 1).filter(|&c| c <= last_c);
-                    let inherited = |c: usize| {
-                        seed.get(c.min(b) * width + word).filter(|_| word < width).unwrap_or(&!0)
-                    };
-                    c.map_or(0, |c| inherited(c) & up_to(c.min(last_d), word))
-                });
-                slot.change(&shape.spares, |face| {
-                    for (beat, words) in face.iter_mut().enumerate() {
-                        // Lane 0 has the largest b. In the last bands, some lanes are past c = b.
-                        let on_board = (first_b + SIDE - 1).saturating_sub(last_b);
-                        let past = (first_b + 2 * SIDE).saturating_sub(SIDE * band + beat) / 2;
-                        for (lane, bits) in words.0.iter_mut().enumerate() {
-                            let line = lines[beat + lane];
-                            let new = if (on_board..past).contains(&lane) { line } else { 0 };
-                            *bits = if lane < new_lanes { new } else { *bits };
-                        }
-                    }
-                });
-            }
-            self.trim(band);
-        }
-    }
-
-    /// As `docs/format.md` specifies it.
-    pub fn save(&self, _: &Shape) -> Vec<u8> {
-        let mut saved = Vec::new();
-        let mut put =
-            |words: &[u32]| saved.extend(words.iter().flat_map(|word| word.to_le_bytes()));
-        put(&[self.bands.len() as u32]);
-        for band in &self.bands {
-            put(&[band.len() as u32]);
-            for slot in band {
-                put(&[slot.open, slot.face.is_some().into()]);
-                slot.face.iter().for_each(|face| put(cast_slice(&face[..])));
-            }
-        }
-        saved
-    }
-
-    pub fn load(shape: &Shape, first_b: usize, saved: &[u8]) -> Option<Self> {
-        let mut saved = saved.as_chunks().0.iter().copied().map(u32::from_le_bytes);
-        let mut stack = Self::new(first_b);
-        let count = saved.next().filter(|&count| count as usize <= bands(shape, first_b))?;
-        for band in 0..count as usize {
-            let count = saved.next().filter(|&count| count as usize <= words(shape, band))?;
-            let mut slots = Vec::with_capacity(count as usize);
-            for _ in 0..count {
-                let open = saved.next()?;
-                let mut face = (saved.next()? != 0).then(|| Box::new([Words::CLOSED; SIDE]));
-                for line in face.iter_mut().flat_map(|face| cast_slice_mut(&mut face[..])) {
-                    *line = saved.next()?;
-                }
-                slots.push(Slot { open, face });
-            }
-            stack.bands.push(slots);
-        }
-        stack.bands.resize_with(bands(shape, first_b), Vec::new);
-        saved.next().is_none().then_some(stack)
     }
 }

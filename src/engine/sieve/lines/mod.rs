@@ -25,12 +25,9 @@ pub(super) fn sizes(shape: &Shape, first_b: usize) -> [f64; 2] {
     [slab(first_b), slab(shape.bounds[1]) + Blocks::memory(&shape.layout, first_b)]
 }
 
-/// What a tile finds is each position as two halves.
-pub(super) fn unpack(found: &[u32], out: &mut [Position]) -> usize {
-    for (position, &[low, high]) in out.iter_mut().zip(found.as_chunks().0) {
-        *position = Position(u64::from(high) << 32 | u64::from(low));
-    }
-    found.len() / 2
+/// The positions in a tile's list, which has each as two halves.
+pub(super) fn read(list: &[u32]) -> impl Iterator<Item = Position> {
+    list.as_chunks().0.iter().map(|&[low, high]| Position(u64::from(high) << 32 | u64::from(low)))
 }
 
 impl Stack {

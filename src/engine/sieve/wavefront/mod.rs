@@ -14,7 +14,7 @@ use schedule::{Assignment, Delivery, Schedule, Solving};
 
 use super::{Shape, Sieve, deliveries, tile};
 use crate::model::Result;
-use crate::stream::{Layer, Sink, lock, on_threads};
+use crate::stream::{Sink, lock, on_threads};
 use crate::tuning::cluster::POLL;
 use crate::tuning::sieve::PATIENCE;
 
@@ -75,9 +75,9 @@ fn deliver(shape: &Shape, delivery: &mut Delivery, threads: usize, sink: &dyn Si
     let (at_once, layers) = deliveries(shape, threads);
     for (a, mut found) in delivery.layers.drain(..) {
         found.sort_unstable_by_key(|&(stack, _)| stack);
-        let positions = tile::unpack(shape, a, found, &mut delivery.room);
-        let layer = Layer { a: a as u64, packing: shape.packing, positions };
-        sink.deliver(layer, (2 * at_once * layers) as u64)?;
+        tile::assemble(shape, a, &found, |layer| {
+            sink.deliver(layer, (2 * at_once * layers) as u64)
+        })?;
     }
     Ok(())
 }

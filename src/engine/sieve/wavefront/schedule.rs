@@ -10,7 +10,6 @@ use ahash::AHashMap;
 use super::ranks::Gate;
 use crate::engine::sieve::memory::batches;
 use crate::engine::sieve::{Found, Link, Shape, Stack, Tile, deliveries};
-use crate::model::Position;
 use crate::stream::{Cluster, Packet};
 
 pub(super) struct Schedule<'a> {
@@ -24,8 +23,8 @@ pub(super) struct Schedule<'a> {
     batches: VecDeque<Batch>,
     pub first: usize,
     pub gate: Gate<'a>,
-    /// A buffer for each delivery that may start.
-    rooms: Vec<Vec<Position>>,
+    /// How many more deliveries may start.
+    free_deliveries: usize,
     layers_at_once: usize,
     /// The workers that wait for something to do.
     pub idle: usize,
@@ -70,7 +69,6 @@ pub(super) struct Solving {
 pub(super) struct Delivery {
     batch: usize,
     pub layers: Vec<(usize, Findings)>,
-    pub room: Vec<Position>,
 }
 
 impl<'a> Schedule<'a> {
@@ -96,7 +94,7 @@ impl<'a> Schedule<'a> {
             batches: VecDeque::new(),
             first,
             gate,
-            rooms: vec![Vec::new(); at_once],
+            free_deliveries: at_once,
             layers_at_once,
             idle: 0,
         }
@@ -237,17 +235,18 @@ impl<'a> Schedule<'a> {
     fn next_delivery(&mut self) -> Option<Assignment> {
         let mut batches = (self.first..).zip(&mut self.batches);
         let (number, batch) = batches.find(|(_, batch)| !batch.undelivered.is_empty())?;
-        let room = (batch.missing == 0).then(|| self.rooms.pop())??;
+        self.free_deliveries =
+            self.free_deliveries.checked_sub(1).filter(|_| batch.missing == 0)?;
         let layers = batch.undelivered.drain(..self.layers_at_once.min(batch.undelivered.len()));
         let take = |a: usize| (a, std::mem::take(&mut batch.found[a - batch.layers.start]));
         let layers = layers.map(take).collect();
         batch.delivering += 1;
-        Some(Assignment::Deliver(Delivery { batch: number, layers, room }))
+        Some(Assignment::Deliver(Delivery { batch: number, layers }))
     }
 
     pub fn delivered(&mut self, delivery: Delivery) {
         self.batch(delivery.batch).delivering -= 1;
-        self.rooms.push(delivery.room);
+        self.free_deliveries += 1;
     }
 
     /// Ends the first batch if this rank is done with it, which may let another start.
