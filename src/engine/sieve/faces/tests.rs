@@ -88,7 +88,7 @@ impl Task for RandomCells {
     fn run<V: Vector>(self) -> [usize; 2] {
         let mut random = fastrand::Rng::with_seed(25952);
         let mut counts = [0; 2];
-        for _ in 0..2000 {
+        for _ in 0..5000 {
             // The tables are sparse, so that a cell's one position may be in any lane, beat or layer.
             let mut square = |most: u32| -> Square {
                 let one_in = random.u32(1..=most);
