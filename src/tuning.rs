@@ -1,8 +1,8 @@
 //! The constants that trade one cost for another.
 //!
 //! No P-position or value depends on them, but some output does. `LINE_SIDE` cuts the stacks of a
-//! checkpoint, `NOISY_STEP`, `ROW_GROUP` and `LEVEL` change a file's bytes, `MOST_WORK` decides when an answer comes
-//! from a closed form, and several shape the estimates, and so the refusals.
+//! checkpoint; `NOISY_STEP`, `LEAST_NOISY`, `ROW_GROUP` and `LEVEL` change a file's bytes; `MOST_WORK`
+//! decides when an answer comes from a closed form; and several shape the estimates, and so the refusals.
 
 /// The bit sieve.
 pub mod sieve {
@@ -165,6 +165,10 @@ pub mod files {
     /// The bytes between zstd's looks for a match, in the middle planes of a block without a pattern.
     /// A longer step is quicker, and finds fewer of the runs.
     pub const NOISY_STEP: u32 = 16;
+
+    /// The fewest positions in a block that is taken for one without a pattern. In a smaller one,
+    /// zstd's own framing would pass for noise.
+    pub const LEAST_NOISY: usize = 4096;
 
     /// Rows in a Parquet row group. Readers skip by groups, and the writer holds one in memory.
     #[cfg(feature = "parquet")]

@@ -8,7 +8,7 @@ use zstd::zstd_safe::{self, CCtx, CParameter, DCtx, ParamSwitch};
 use super::format::{BlockHead, IndexEntry, Le32, Le64};
 use crate::model::{Board, Position};
 use crate::stream::{BLOCK, Digest, Draft, Planes};
-use crate::tuning::files::NOISY_STEP;
+use crate::tuning::files::{LEAST_NOISY, NOISY_STEP};
 
 thread_local! {
     /// What little a plane has to give comes from its entropy coding and its runs, so the search for
@@ -78,7 +78,7 @@ pub(crate) fn encode(layer: Draft<'_>) -> Encoded {
             });
             // Positions whose lowest plane is noise follow no pattern that a close search would find.
             let size = compressed.expect("room for any frame");
-            is_noisy |= index == 0 && 4 * size > 3 * plane.len();
+            is_noisy |= index == 0 && count >= LEAST_NOISY && 4 * size > 3 * plane.len();
             payload.extend(&frame);
         }
         left -= count;

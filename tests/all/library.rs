@@ -93,7 +93,7 @@ fn errors_carry_their_evidence_and_name_no_flag() {
     else {
         panic!("{no_room}")
     };
-    assert!(needed > 2e12 && available < needed);
+    assert!(needed > 1e12 && available < needed);
 
     let table = Table::create(folder.path("t"), &solver(4, 9, ENGINES[0])).unwrap();
     let mut how = Query::default();

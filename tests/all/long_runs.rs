@@ -187,7 +187,9 @@ fn a_plan_is_near_the_truth() {
     let huge = |ranks: u64| json(&output(&format!("plan 60000 --json --ranks {ranks}")));
     let (one, many) = (huge(1), huge(64));
     assert_eq!(one["fits"], false);
-    assert!(many["memory_bytes"].as_f64().unwrap() < one["memory_bytes"].as_f64().unwrap() / 10.0);
+    // Ranks share the state, but not the layers on their way into a table.
+    let gain = |key: &str| one[key].as_f64().unwrap() / many[key].as_f64().unwrap();
+    assert!(gain("count_memory_bytes") > 20.0 && gain("memory_bytes") > 6.0, "{one} {many}");
     Folder::new().run("plan 12x12 --ranks 2").fails(2, "only Chomp's sieve");
     assert!(json(&output("plan 70,70,3^12 --json"))["table_bytes"].is_null());
 }
