@@ -33,7 +33,13 @@ pub fn table(bytes: &[u8]) {
 pub fn list(bytes: &[u8]) {
     let watch = Watch::default();
     for game in [Ruleset::Chomp, Ruleset::Wythoff(0)] {
-        let known = Known { name: Path::new("fuzz"), game: &game, is_whole: true, rows: None };
+        let known = Known {
+            name: Path::new("fuzz"),
+            game: &game,
+            is_whole: true,
+            rows: None,
+            columns: &[],
+        };
         _ = read_stream(bytes, Known { is_whole: false, ..known }, &mut |item| {
             assert!(!matches!(item, Item::Position(_, [], _)));
             Ok(())

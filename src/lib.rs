@@ -114,7 +114,7 @@ pub mod files {
 
 /// Who wins a position or a sum, and how.
 pub mod queries {
-    pub use crate::operations::{Evaluation, Move, Query, Sum, query_sum};
+    pub use crate::operations::{Evaluation, Move, Query, Sum, query_each, query_sum};
     #[cfg(feature = "lists")]
     pub use crate::operations::{Reply, query_list};
 }
@@ -126,7 +126,7 @@ pub mod surveys {
     pub use crate::operations::{
         Claims, Extent, Opening, RectangleValue, Rectangles, Values, census, claims, each_census,
         each_period, each_value, oeis, openings, periods, rectangle_values, values, values_file,
-        write_b_file,
+        write_b_file, write_openings,
     };
     pub use crate::study::census::Census;
     pub use crate::study::claims::{Counterexample, Finding};

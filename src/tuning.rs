@@ -76,6 +76,10 @@ pub mod plan {
     /// and can overshoot further.
     pub const TRIAL_STEP: f64 = 8.0;
 
+    /// The most rows of Chomp in a trial. With more, it is more like the job, but two more columns
+    /// can turn a moment into hours.
+    pub const TRIAL_ROWS: usize = 32;
+
     /// The least work, as `Solver::work` counts it, in a trial of making a table. A smaller table
     /// packs too unlike a large one, so a slow machine must take longer rather than solve less.
     pub const LEAST_TABLE_WORK: f64 = 1e7;
@@ -191,6 +195,9 @@ pub mod query {
     /// The most positions answered together. A batch shares one pass, and waits in memory.
     #[cfg(feature = "lists")]
     pub const BATCH: usize = 1 << 19;
+
+    /// The most bytes of lines of play that wait to be printed. More of them share one solve.
+    pub const LINES: f64 = 1e9;
 
     /// The positions, or the moves from one, that a thread takes at once. More of them save taking
     /// turns, and share the work less evenly.

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import decimal
 import numbers
+import operator
 import os
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from typing import Any, TypedDict, Union
 
 from . import _native, _progress
@@ -61,33 +66,49 @@ def call(options: Options, *, has_checkpoints: bool = False) -> _native.Call:
     return _native.Call({**DEFAULTS, **options}, _progress.Bar if shows else None)
 
 
+def length(number: Any) -> int:
+    """The whole number that a value is, exactly. Any library's numbers will do, and so will digits."""
+    if isinstance(number, bool) or getattr(number, "dtype", None) == "bool":
+        raise InvalidError(f"{number!r} is a truth value, not a length")
+    with contextlib.suppress(TypeError):
+        return operator.index(number)
+    with contextlib.suppress(TypeError, ValueError, ArithmeticError):
+        exact = decimal.Decimal(number) if isinstance(number, str) else number
+        # SymPy's floats equal no integer, but their difference from one can be zero.
+        if abs(float(exact)) < 1e30 and not exact - int(exact):
+            return int(exact)
+    raise InvalidError(f"{number!r} is not a whole number")
+
+
+def is_sequence(value: object) -> bool:
+    """Whether a value has parts, in an order."""
+    has_no_parts = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, Iterable) and not (
+        has_no_parts or isinstance(value, AbstractSet | Mapping)
+    )
+
+
 def text(lengths: Board) -> str:
-    """A board or a position as it would be typed, so that the library's parser judges it."""
-    if isinstance(lengths, str | numbers.Number):
-        return str(lengths)
-    if isinstance(lengths, Iterable) and not isinstance(lengths, bytes | set | frozenset | dict):
-        return ",".join(map(str, lengths))
+    """A board or a position for the library. Values become plain digits, which it cannot misread."""
+    if isinstance(lengths, str):
+        return lengths
+    if isinstance(lengths, Iterable) and is_sequence(lengths):
+        return ",".join(str(length(number)) for number in lengths)
+    if isinstance(lengths, numbers.Number) or hasattr(lengths, "__index__"):
+        return str(length(lengths))
     raise TypeError(f"row lengths are a tuple, a list, a NumPy row or text, not {lengths!r}")
+
+
+def is_position(part: object) -> bool:
+    """Whether a part of a sequence is a whole position, and not one length."""
+    return is_sequence(part) or (isinstance(part, str) and not re.fullmatch(r"\s*[\d._]+\s*", part))
 
 
 def board(lengths: Board) -> str:
     """As `text`, but (5,) is one row of 5, where a bare 5 has the game's usual rows."""
     typed = text(lengths)
-    return typed if isinstance(lengths, str | numbers.Number) or "," in typed else f"1x{typed}"
+    return f"1x{typed}" if is_sequence(lengths) and "," not in typed else typed
 
 
 def conditions(where: Where) -> list[str]:
     return [where] if isinstance(where, str) else list(where or ())
-
-
-def listing(moves: Moves) -> Callable[[list[int]], list[list[int]]]:
-    """Makes whole lists of a game's moves, which the native module cannot hold negative."""
-
-    def listed(position: list[int]) -> list[list[int]]:
-        all_moves = [list(to) for to in moves(tuple(position))]
-        for to in all_moves:
-            if min(to, default=0) < 0:
-                raise InvalidError(f"the move from {text(position)} to {text(to)} is below zero")
-        return all_moves
-
-    return listed

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from . import _arguments, _native
+from . import _arguments, _lists, _native
 from ._arguments import Board, File, Options, Position, Where, call, conditions, text
 from ._errors import InvalidError
+from ._game import Listing
 from ._results import Answer, Rectangle, Rows, Table, Verification
 
 if TYPE_CHECKING:
@@ -86,8 +87,18 @@ def _frame(
     board = named(source)
     if not isinstance(board, str):
         raise InvalidError("a game that is a function needs a board, not a table")
-    solving = call({**options, "game": None, "threads": 1})
-    return solving.frame_of(_arguments.listing(moves), board, conditions(where), remoteness)
+    solving = call({**options, "game": None})
+    return solving.frame_of(Listing(moves), board, conditions(where), remoteness)
+
+
+def _rows(source: Source, where: Where, remoteness: bool | None, options: Options) -> Rows:
+    # Rows are pickled as this call, so an iterator is read now, and a path is made absolute.
+    if isinstance(source, os.PathLike):
+        source = Path(source).absolute()
+    elif not isinstance(source, Table):
+        source = _arguments.board(source)
+    arguments = (source, conditions(where), remoteness, options)
+    return Rows(_frame(*arguments), (_rows, arguments))
 
 
 def positions(source: Source, *, where: Where = None, **options: Unpack[Options]) -> Rows:
@@ -102,7 +113,7 @@ def positions(source: Source, *, where: Where = None, **options: Unpack[Options]
     >>> chomptab.positions("3x3", game=nim, where="c=1..").to_numpy().tolist()
     [[3, 2, 1]]
     """
-    return Rows(_frame(source, where, None, options))
+    return _rows(source, where, None, options)
 
 
 @overload
@@ -153,7 +164,7 @@ def values(
             raise InvalidError("rectangles goes with none of where, remoteness and output")
         return [Rectangle(*found) for found in call(options).rectangles(named(board))]
     if output is None:
-        return Rows(_frame(board, where, remoteness, options))
+        return _rows(board, where, remoteness, options)
     call(options).values_file(named(board), output, (conditions(where), remoteness), format, force)
     return None
 
@@ -184,8 +195,8 @@ def query(
 ) -> Any:
     """Say who wins a position, with every winning move: an `Answer`.
 
-    Several positions give a list, at little more than the cost of one; or with `sum`, one answer
-    for all of them played side by side.
+    Several positions, or a list or array of them, give a list, at little more than the cost of
+    one; or with `sum`, one answer for all of them played side by side.
 
     >>> chomptab.query((5, 5, 5, 5))
     5,5,5,5 N bite (3,3) to 5,5,2,2
@@ -199,9 +210,19 @@ def query(
     if table is not None and not isinstance(table, Table):
         table = open(table, **options)
     native = None if table is None else table._native
-    found = call(options).query(list(map(text, positions)), native, grundy, remoteness, sum)
+    asked: list[Any] = list(positions)
+    is_list = False
+    if len(asked) == 1 and _arguments.is_sequence(asked[0]):
+        if hasattr(asked[0], "columns"):
+            raise InvalidError(
+                "a data frame is no position; pass its rows' columns with to_numpy()"
+            )
+        parts = list(asked[0])
+        is_list = any(map(_arguments.is_position, parts)) or getattr(asked[0], "ndim", 1) > 1
+        asked = parts if is_list else [parts]
+    found = call(options).query(list(map(text, asked)), native, grundy, remoteness, sum)
     answers = [Answer(*described) for described in found]
-    return answers[0] if len(answers) == 1 else answers
+    return answers[0] if len(answers) == 1 and (sum or not is_list) else answers
 
 
 def verify(
@@ -209,24 +230,32 @@ def verify(
     *,
     board: Board | None = None,
     by_moves: bool = False,
+    columns: str | Sequence[str] = (),
     **options: Unpack[Options],
 ) -> Verification:
     """Prove a table, a file, a data frame or a list of positions right or wrong from the rules.
 
+    `columns` names those of a file that has no header, as in "_,a,b", where _ passes one over.
+
     >>> chomptab.verify([(1, 0), (3, 2)]).faults
     [('missing', (2, 1))]
     """
+    names = columns.split(",") if isinstance(columns, str) else list(columns)
     listed: object
+    # A series is a column of positions, unless its index holds some of their rows.
+    if hasattr(source, "to_frame") and any(getattr(getattr(source, "index", None), "names", ())):
+        source = source.to_frame()
     if isinstance(source, Table | str | os.PathLike):
         listed = os.fspath(source.path if isinstance(source, Table) else source)
-    elif hasattr(source, "to_csv") and hasattr(source, "index"):
-        # pandas' own stream needs pyarrow.
-        listed = source.to_csv(index=False).encode()
-    elif hasattr(source, "__arrow_c_stream__"):
+    elif hasattr(source, "to_csv") and hasattr(source, "index") and hasattr(source, "columns"):
+        listed = _lists.of_pandas(source, has_header=not names)
+    elif hasattr(source, "__arrow_c_stream__") and not hasattr(source, "to_csv"):
+        if names:
+            raise InvalidError("this data frame names its own columns; rename them there")
         listed = source.__arrow_c_stream__()
     elif isinstance(source, Iterable):
-        listed = "\n".join(map(text, source)).encode()
+        listed = _lists.of_positions(list(source), has_header=not names)
     else:
         raise TypeError(f"{type(source).__name__} is no file, table, data frame or list")
     given = None if board is None else _arguments.board(board)
-    return Verification(*call(options).verify(listed, given, by_moves))
+    return Verification(*call(options).verify(listed, given, by_moves, names))

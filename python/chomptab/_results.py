@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,7 +14,7 @@ from ._errors import InvalidError
 
 if TYPE_CHECKING:
     import numpy as np
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 
 class Table:
@@ -50,6 +51,9 @@ class Table:
         import numpy as np
 
         given = np.asarray(positions)
+        if given.dtype.kind == "O":
+            exact = [_arguments.length(number) for number in given.flat]
+            given = np.array(exact, dtype=np.float64).reshape(given.shape)
         if given.ndim == 0 or given.dtype.kind not in "iuf":
             raise InvalidError("positions are the rows of an array of numbers")
         with np.errstate(invalid="ignore"):
@@ -79,11 +83,27 @@ class Rows:
     >>> rows = chomptab.positions("2x3")
     >>> rows.columns, rows.to_numpy().tolist()
     (['a', 'b'], [[1, 0], [2, 1], [3, 2]])
+    >>> list(rows)
+    [(1, 0), (2, 1), (3, 2)]
     """
 
-    def __init__(self, native: _native.Frame) -> None:
+    def __init__(self, native: _native.Frame, recipe: tuple[Any, ...]) -> None:
         self._native = native
+        self._recipe = recipe
         self.columns = native.columns()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._recipe
+
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
+        reading = self._native.read()
+        while (columns := reading.next_columns()) is not None:
+            yield from zip(*columns, strict=True)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise InvalidError("rows are made afresh, so their array is always a copy")
+        return self.to_numpy() if dtype is None else self.to_numpy().astype(dtype, copy=False)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._native.stream()
@@ -110,13 +130,19 @@ class Move:
 
 
 class _Described:
-    """Shows as the command line would print it."""
+    """Shows as the command line would print it, and is equal to another that shows the same."""
 
     def __init__(self, text: str) -> None:
         self._text = text
 
     def __repr__(self) -> str:
         return self._text
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and repr(other) == self._text
+
+    def __hash__(self) -> int:
+        return hash(self._text)
 
 
 class Answer(_Described):

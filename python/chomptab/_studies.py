@@ -13,33 +13,83 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def layers(source: Source, **options: Unpack[Options]) -> list[dict[str, Any]]:
+@overload
+def layers(
+    source: Source, *, output: None = ..., **options: Unpack[Options]
+) -> list[dict[str, Any]]: ...
+@overload
+def layers(
+    source: Source, *, output: File, force: bool = ..., **options: Unpack[Options]
+) -> None: ...
+def layers(
+    source: Source, *, output: File | None = None, force: bool = False, **options: Unpack[Options]
+) -> list[dict[str, Any]] | None:
     """A census, with a record for each length of the first row. A data frame takes it as it is.
+
+    `output` writes them as CSV.
 
     >>> [layer["count"] for layer in chomptab.layers("3x4")]
     [1, 2, 2, 2]
     """
-    found = call(options, has_checkpoints=True).layers(named(source))
-    return [json.loads(census) for census in found]
+    solving = call(options, has_checkpoints=True)
+    if output is None:
+        return [json.loads(census) for census in solving.layers(named(source))]
+    solving.survey_file("layers", named(source), (output, force))
+    return None
 
 
-def periods(source: Source, **options: Unpack[Options]) -> list[dict[str, Any]]:
+@overload
+def periods(
+    source: Source, *, output: None = ..., **options: Unpack[Options]
+) -> list[dict[str, Any]]: ...
+@overload
+def periods(
+    source: Source, *, output: File, force: bool = ..., **options: Unpack[Options]
+) -> None: ...
+def periods(
+    source: Source, *, output: File | None = None, force: bool = False, **options: Unpack[Options]
+) -> list[dict[str, Any]] | None:
     """For each choice of Chomp's lower rows, a record of how a - b behaves as b grows.
+
+    `output` writes them as CSV.
 
     >>> chomptab.periods("300,300,2")[0]["pattern"]
     [1]
     """
-    return [json.loads(family) for family in call(options).periods(named(source))]
+    if output is None:
+        return [json.loads(family) for family in call(options).periods(named(source))]
+    call(options).survey_file("periods", named(source), (output, force))
+    return None
 
 
-def openings(source: Source, *, all: bool = False, **options: Unpack[Options]) -> list[Opening]:
+@overload
+def openings(
+    source: Source, *, all: bool = ..., output: None = ..., **options: Unpack[Options]
+) -> list[Opening]: ...
+@overload
+def openings(
+    source: Source, *, all: bool = ..., output: File, force: bool = ..., **options: Unpack[Options]
+) -> None: ...
+def openings(
+    source: Source,
+    *,
+    all: bool = False,
+    output: File | None = None,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> list[Opening] | None:
     """The winning first moves of the rectangles with all the board's rows, or of `all` inside it.
+
+    `output` writes them as CSV.
 
     >>> chomptab.openings("6x13")[-2:]
     [Opening(rows=6, columns=13, row=4, column=12), Opening(rows=6, columns=13, row=5, column=9)]
     """
-    found = call(options, has_checkpoints=True).openings(named(source), all)
-    return [Opening(*opening) for opening in found]
+    solving = call(options, has_checkpoints=True)
+    if output is None:
+        return [Opening(*opening) for opening in solving.openings(named(source), all)]
+    solving.survey_file("all openings" if all else "openings", named(source), (output, force))
+    return None
 
 
 @overload

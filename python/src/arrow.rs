@@ -8,15 +8,15 @@ use std::thread::ThreadId;
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
-use arrow_array::types::{Float32Type, Float64Type};
+use arrow_array::types::{Float16Type, Float32Type, Float64Type};
 use arrow_array::{Array, Int32Array, RecordBatch, RecordBatchReader, downcast_integer_array};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
-use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use crate::call::{Call, Running};
 use crate::errors::{Failure, Result, invalid};
+use crate::manners::raise_later;
 
 const STREAM: &CStr = c"arrow_array_stream";
 
@@ -27,22 +27,26 @@ pub fn export(
 ) -> PyResult<Bound<'_, PyCapsule>> {
     let field = |name| Field::new(name, DataType::Int32, false);
     let schema = Arc::new(Schema::new(frame.columns().into_iter().map(field).collect::<Vec<_>>()));
-    let batches = Batches { frame, call, schema, home: std::thread::current().id(), running: None };
-    PyCapsule::new_with_value(py, FFI_ArrowArrayStream::new(Box::new(batches)), STREAM)
+    let home = std::thread::current().id();
+    let stream = Stream { batches: Batches::new(frame, call), schema, home, failure: None };
+    PyCapsule::new_with_value(py, FFI_ArrowArrayStream::new(Box::new(stream)), STREAM)
 }
 
-struct Batches {
+/// One reading of a frame.
+pub struct Batches {
     frame: chomptab::Frame,
     call: Py<Call>,
-    schema: SchemaRef,
-    /// The thread that asked. Any other is the reader's own, and must not wait for the interpreter.
-    home: ThreadId,
     /// Nothing is solved for a reader that wants only the schema.
     running: Option<Running<Vec<Vec<i32>>>>,
 }
 
 impl Batches {
-    fn next_columns(&mut self) -> Result<Option<Vec<Vec<i32>>>> {
+    pub fn new(frame: chomptab::Frame, call: Py<Call>) -> Self {
+        Self { frame, call, running: None }
+    }
+
+    /// The next columns. A thread that is not Python's must not wait for the interpreter.
+    pub fn next(&mut self, is_pythons: bool) -> Result<Option<Vec<Vec<i32>>>> {
         let call = self.call.get();
         let running = match &mut self.running {
             Some(running) => running,
@@ -51,7 +55,10 @@ impl Batches {
                 none.insert(call.start(move |options, send| Ok(frame.each_batch(options, send)?))?)
             }
         };
-        if std::thread::current().id() != self.home {
+        if running.is_inherited() {
+            return Err(invalid("this stream was begun before a fork; read its rows afresh"));
+        }
+        if !is_pythons {
             return running.wait();
         }
         Python::attach(|py| {
@@ -59,33 +66,45 @@ impl Batches {
             if !matches!(next, Ok(Some(_))) {
                 running.end(py);
             }
-            // A stream can only report text, so the interrupt is raised again once Python runs.
-            if matches!(&next, Err(Failure::Python(error)) if error.is_instance_of::<PyKeyboardInterrupt>(py))
-            {
-                py.import("_thread")?.call_method0("interrupt_main")?;
-            }
             next
         })
     }
 }
 
-impl Iterator for Batches {
+struct Stream {
+    batches: Batches,
+    schema: SchemaRef,
+    /// The thread that asked. Any other is the reader's own.
+    home: ThreadId,
+    /// A stream that has failed must go on failing, or its reader would see a clean end.
+    failure: Option<String>,
+}
+
+impl Iterator for Stream {
     type Item = std::result::Result<RecordBatch, ArrowError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(match self.next_columns().transpose()? {
-            Ok(columns) => {
-                let arrays =
-                    columns.into_iter().map(|cells| Arc::new(Int32Array::from(cells)) as _);
-                RecordBatch::try_new(self.schema.clone(), arrays.collect())
-            }
-            Err(Failure::Library(error)) => Err(ArrowError::ExternalError(error.into())),
-            Err(Failure::Python(_)) => Err(ArrowError::ExternalError("interrupted".into())),
-        })
+        if self.failure.is_none() {
+            self.failure = match self.batches.next(std::thread::current().id() == self.home) {
+                Ok(columns) => {
+                    let arrays = columns?.into_iter().map(|x| Arc::new(Int32Array::from(x)) as _);
+                    return Some(RecordBatch::try_new(self.schema.clone(), arrays.collect()));
+                }
+                Err(Failure::Library(error)) => Some(error.to_string()),
+                // A stream can only report text, so a signal handler's exception follows later.
+                Err(Failure::Python(error)) => {
+                    if std::thread::current().id() == self.home {
+                        _ = Python::attach(|py| raise_later(py, error));
+                    }
+                    Some("interrupted".into())
+                }
+            };
+        }
+        self.failure.clone().map(|why| Err(ArrowError::ExternalError(why.into())))
     }
 }
 
-impl RecordBatchReader for Batches {
+impl RecordBatchReader for Stream {
     fn schema(&self) -> SchemaRef {
         self.schema.clone()
     }
@@ -149,7 +168,9 @@ fn write_cell(column: &dyn Array, row: usize, text: &mut String) {
     };
     _ = downcast_integer_array!(
         column => write!(text, "{}", column.value(row)),
-        DataType::Float32 => write!(text, "{}", column.as_primitive::<Float32Type>().value(row)),
+        // A narrow float prints as the shortest digits that round to it, which may be another number.
+        DataType::Float16 => write!(text, "{}", f64::from(column.as_primitive::<Float16Type>().value(row))),
+        DataType::Float32 => write!(text, "{}", f64::from(column.as_primitive::<Float32Type>().value(row))),
         DataType::Float64 => write!(text, "{}", column.as_primitive::<Float64Type>().value(row)),
         DataType::Boolean => write!(text, "{}", column.as_boolean().value(row)),
         DataType::Utf8 => text.write_str(&quoted(column.as_string::<i32>().value(row))),

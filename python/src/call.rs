@@ -4,15 +4,13 @@
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use chomptab::{Engine, Error, Kernel, Options, Watch};
 use pyo3::prelude::*;
 
 use crate::errors::{Failure, Result, invalid};
-
-/// How often a waiting thread looks for a signal, and shows progress.
-const TICK: Duration = Duration::from_millis(100);
+use crate::manners::{Manners, TICK};
 
 /// The options that all operations share. Each operation is a method.
 #[pyclass(frozen, module = "chomptab._native")]
@@ -20,7 +18,7 @@ pub struct Call {
     pub options: Options,
     threads: usize,
     /// Makes a `_progress.Bar`.
-    new_bar: Option<Py<PyAny>>,
+    pub new_bar: Option<Py<PyAny>>,
 }
 
 /// The keywords of `Options` in the package, all of them.
@@ -93,9 +91,8 @@ impl Call {
         Ok(Running {
             results: Some(results),
             worker: Some(worker.map_err(no_threads)?),
-            watch,
-            next_tick: Instant::now() + TICK,
-            bar: None,
+            process: std::process::id(),
+            manners: Manners::new(watch),
         })
     }
 
@@ -108,7 +105,9 @@ impl Call {
         let mut running = self.start(|options, send| Ok(send(work(options)?)?))?;
         let result = running.next(py, self);
         running.end(py);
-        Ok(result?.expect("one result"))
+        let result = result?.expect("one result");
+        running.manners.warn(py)?;
+        Ok(result)
     }
 }
 
@@ -120,9 +119,9 @@ fn no_threads(cause: impl std::fmt::Display) -> Failure {
 pub struct Running<T> {
     results: Option<Receiver<T>>,
     worker: Option<JoinHandle<Result<()>>>,
-    watch: Watch,
-    next_tick: Instant,
-    bar: Option<Py<PyAny>>,
+    /// A forked child has a copy of this, and none of its threads.
+    process: u32,
+    manners: Manners,
 }
 
 impl<T: Send> Running<T> {
@@ -135,11 +134,7 @@ impl<T: Send> Running<T> {
     /// The next result, for a thread of Python's, which also heeds signals and shows progress.
     pub fn next(&mut self, py: Python<'_>, call: &Call) -> Result<Option<T>> {
         loop {
-            if Instant::now() >= self.next_tick {
-                self.next_tick = Instant::now() + TICK;
-                py.check_signals()?;
-                self.show(py, call)?;
-            }
+            self.manners.tick(py, call)?;
             match py.detach(|| self.receive(TICK)) {
                 Ok(result) => return Ok(Some(result)),
                 Err(RecvTimeoutError::Timeout) => (),
@@ -159,31 +154,24 @@ impl<T: Send> Running<T> {
         self.worker.take().map_or(Ok(()), |worker| worker.join().unwrap_or_else(panicked))
     }
 
-    fn show(&mut self, py: Python<'_>, call: &Call) -> PyResult<()> {
-        let (Some(new_bar), Some(progress)) = (&call.new_bar, self.watch.progress()) else {
-            return Ok(());
-        };
-        let bar = match &self.bar {
-            Some(bar) => bar,
-            None => self.bar.insert(new_bar.call0(py)?),
-        };
-        let left =
-            progress.time_left().or(self.watch.take_forecast()).map(|left| left.as_secs_f64());
-        bar.call_method1(py, "show", (progress.done, progress.positions, left)).map(drop)
-    }
-
     /// Stops the work and clears the bar. The work may need the interpreter in order to end.
     pub fn end(&mut self, py: Python<'_>) {
         py.detach(|| self.stop());
-        if let Some(bar) = self.bar.take() {
-            _ = bar.call_method0(py, "clear");
-        }
+        self.manners.clear(py);
     }
 }
 
 impl<T> Running<T> {
+    pub fn is_inherited(&self) -> bool {
+        self.process != std::process::id()
+    }
+
     fn stop(&mut self) {
-        self.watch.cancel();
+        if self.is_inherited() {
+            // The parent's threads may have held the channel's lock, and cannot be joined.
+            return std::mem::forget((self.results.take(), self.worker.take()));
+        }
+        self.manners.watch.cancel();
         self.results = None;
         if let Some(worker) = self.worker.take() {
             _ = worker.join();

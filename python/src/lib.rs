@@ -4,6 +4,7 @@ mod arrow;
 mod call;
 mod errors;
 mod game;
+mod manners;
 mod objects;
 mod operations;
 
@@ -16,7 +17,7 @@ mod _native {
     #[pymodule_export]
     use crate::call::Call;
     #[pymodule_export]
-    use crate::objects::{Cells, Frame, Table};
+    use crate::objects::{Cells, Frame, Reading, Table};
 
     /// Runs the `chomptab` command, and returns its exit status.
     #[pyfunction]

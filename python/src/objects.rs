@@ -1,12 +1,13 @@
 //! What Python holds on to: tables, frames, and a frame's numbers.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use chomptab::{Options, Source};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyCapsule};
 
+use crate::arrow::Batches;
 use crate::call::Call;
 use crate::errors::{Result, invalid};
 
@@ -81,8 +82,23 @@ impl Frame {
         self.call.get().run(py, move |options| Ok(Cells(frame.to_rows(options)?)))
     }
 
+    fn read(&self, py: Python<'_>) -> Reading {
+        Reading(Mutex::new(Batches::new(self.frame.clone(), self.call.clone_ref(py))))
+    }
+
     fn stream<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyCapsule>> {
         crate::arrow::export(py, self.frame.clone(), self.call.clone_ref(py))
+    }
+}
+
+/// One reading of a frame, a batch at a time.
+#[pyclass(module = "chomptab._native")]
+pub struct Reading(Mutex<Batches>);
+
+#[pymethods]
+impl Reading {
+    fn next_columns(&mut self) -> Result<Option<Vec<Vec<i32>>>> {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).next(true)
     }
 }
 

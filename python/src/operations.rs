@@ -116,6 +116,28 @@ impl Call {
         })
     }
 
+    /// Writes the CSV of `layers`, `periods`, `openings` or `all openings`.
+    fn survey_file(
+        &self,
+        py: Python<'_>,
+        task: String,
+        source: Named,
+        file: (PathBuf, bool),
+    ) -> Result<()> {
+        use chomptab::Rectangles::{All, Tallest};
+        self.run(py, move |options| {
+            let source = &source.open(options)?;
+            let mut out = source.output(file.0, file.1, options)?;
+            match task.as_str() {
+                "layers" => chomptab::census(source, options, &mut out),
+                "periods" => chomptab::periods(source, options, &mut out),
+                "openings" => chomptab::write_openings(source, Tallest, options, &mut out),
+                _ => chomptab::write_openings(source, All, options, &mut out),
+            }?;
+            Ok(out.finish()?)
+        })
+    }
+
     fn export(
         &self,
         py: Python<'_>,
@@ -162,16 +184,11 @@ impl Call {
         remoteness: Option<bool>,
     ) -> Result<Frame> {
         let board = chomptab::Ruleset::Chomp.parse_board(board)?;
-        let frame = this.get().run(this.py(), move |options| {
-            Moves::solve(moves, options, |game| match remoteness {
-                None => chomptab::Frame::positions_of(game, &board, &conditions, options),
-                Some(remoteness) => chomptab::Frame::values_of(
-                    game,
-                    &board,
-                    &values(conditions, remoteness),
-                    options,
-                ),
-            })
+        let frame = Moves::solve(this.py(), moves, this.get(), |game, options| match remoteness {
+            None => chomptab::Frame::positions_of(game, &board, &conditions, options),
+            Some(remoteness) => {
+                chomptab::Frame::values_of(game, &board, &values(conditions, remoteness), options)
+            }
         })?;
         Ok(Frame { frame, call: this.unbind() })
     }
@@ -236,10 +253,12 @@ impl Call {
         list: List<'_>,
         board: Option<String>,
         by_moves: bool,
+        columns: Vec<String>,
     ) -> Result<Described> {
         let mut how = chomptab::Verify::default();
         how.board = board;
         how.by_moves = by_moves;
+        how.columns = columns;
         let read = move |reader: &mut dyn Read, options: &Options, how| {
             chomptab::verify_reader(reader, "the data frame", &how, options)
         };
@@ -288,7 +307,10 @@ impl Call {
         let sequence = Sequence::find(id)?;
         let found =
             self.run(py, move |options| Ok(chomptab::check_b_file(sequence, path, options)?))?;
-        Ok((found.first_wrong.is_none(), found.to_string()))
+        Ok((
+            found.first_wrong.is_none(),
+            [&found.notes[..], &[found.to_string()]].concat().join("\n"),
+        ))
     }
 
     fn analyze(

@@ -43,6 +43,10 @@ pub enum Fault {
     Repeated,
     /// The entry is no position of the board.
     OffTheBoard,
+    /// The position has another Grundy value than the list gives.
+    Grundy,
+    /// The position has another remoteness than the list gives.
+    Remoteness,
 }
 
 /// Whether a word for each choice of all rows but the last would be mostly padding.
@@ -68,6 +72,8 @@ pub(crate) struct Audit {
     pub is_wanted: Box<Wanted>,
     /// The first few P-positions that the list lacks, among those that it is not meant to have.
     pub left_out: Vec<Position>,
+    /// How many of those there are in all.
+    pub all_left_out: u64,
 }
 
 impl Audit {
@@ -93,6 +99,7 @@ impl Audit {
             due: VecDeque::new(),
             is_wanted: Box::new(|_| true),
             left_out: Vec::new(),
+            all_left_out: 0,
             last: None,
             faults: Vec::new(),
         }
@@ -172,6 +179,7 @@ impl Audit {
         if (self.is_wanted)(self.packing.unpack_into(due, &mut NO_ROWS.clone())) {
             return self.fault(Fault::Missing, due);
         }
+        self.all_left_out += 1;
         if self.left_out.len() < MOST_FAULTS {
             self.left_out.push(due);
         }

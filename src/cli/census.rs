@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::Session;
-use super::options::Checkpoints;
+use super::options::{Checkpoints, Destination};
 use crate::{Result, Source};
 
 /// Print a census as CSV: a line for each length of the first row
@@ -18,12 +18,15 @@ pub(super) struct Census {
     /// A board or a table
     source: PathBuf,
     #[command(flatten)]
+    destination: Destination,
+    #[command(flatten)]
     pub checkpoints: Checkpoints,
 }
 
 impl Census {
     pub fn run(self, session: &Session) -> Result<()> {
         let source = Source::open(&self.source, &session.options)?;
-        session.stream(|options, out| crate::census(&source, options, out))
+        session
+            .write(&source, self.destination, |options, out| crate::census(&source, options, out))
     }
 }

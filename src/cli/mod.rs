@@ -26,10 +26,10 @@ use std::io::{ErrorKind, IsTerminal, stdout};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use options::{Checkpoints, Common};
+use options::{Checkpoints, Common, Destination};
 use progress::tell;
 
-use crate::{Cluster, Error, Options, Output, Result};
+use crate::{Cluster, Error, Options, Output, Result, Source};
 
 const WORDS: &str = "\
 Words:
@@ -111,8 +111,15 @@ pub fn run_command(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     process::prepare();
     let work = |cluster: Cluster| match parsed {
         Ok(cli) => run(cli.command, &cli.common, cluster).map(|is_well| (!is_well).into()),
+        // Rank 0 may have a right call, and must not wait for this rank.
+        Err(_) if cluster.rank() > 0 => Err(Error::Invalid("it has other arguments".into())),
         Err(refusal) => {
-            (cluster.rank() == 0).then(|| refusal.print());
+            // clap repeats an argument as it is, and a terminal would obey its escape characters.
+            _ = Cli::try_parse_from(arguments.iter().map(escaped))
+                .err()
+                .as_ref()
+                .unwrap_or(&refusal)
+                .print();
             Ok(refusal.exit_code() as u8)
         }
     };
@@ -127,6 +134,13 @@ pub fn run_command(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             tell(format_args!("error: {}", explain(&error)));
             if error.is_wrong_call() { 2 } else { 1 }
         }
+    }
+}
+
+fn escaped(argument: &OsString) -> OsString {
+    match argument.to_string_lossy() {
+        text if text.contains(char::is_control) => text.escape_debug().to_string().into(),
+        _ => argument.clone(),
     }
 }
 
@@ -156,7 +170,7 @@ fn run(command: Command, common: &Common, cluster: Cluster) -> Result<bool> {
         return Err(Error::Invalid("--mpi is for count, layers, openings and solve".into()));
     }
     if options.checkpoint.is_some() {
-        process::suspend_on_sigterm(&options.watch);
+        process::suspend_on_signals(&options.watch);
     }
     let threads = common.threads.map_or(0, usize::from);
     if let Err(error) = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global() {
@@ -204,8 +218,24 @@ impl Session {
         out.finish()
     }
 
+    /// As [`Session::stream`], but into a file if one is named.
+    fn write(
+        &self,
+        source: &Source,
+        Destination { output, force }: Destination,
+        operation: impl FnOnce(&Options, &mut Output) -> Result<()>,
+    ) -> Result<()> {
+        let Some(path) = output else { return self.stream(operation) };
+        let mut out = source.output(path, force, &self.options)?;
+        self.work(|options| operation(options, &mut out))?;
+        out.finish()
+    }
+
     fn showing<T>(&self, may_draw: bool, work: impl FnOnce() -> T) -> T {
-        if self.quiet { work() } else { progress::showing(&self.options.watch, may_draw, work) }
+        let watch = &self.options.watch;
+        let done = if self.quiet { work() } else { progress::showing(watch, may_draw, work) };
+        watch.take_notes().iter().for_each(note);
+        done
     }
 
     /// A verdict against a file stands even if nobody reads it.

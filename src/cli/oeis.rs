@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::Session;
+use super::{Session, note};
 use crate::{Extent, Output, Result, Sequence, parse_number};
 
 /// Regenerate an OEIS sequence as a b-file, or list those known
@@ -40,6 +40,7 @@ impl Oeis {
         let sequence = Sequence::find(id)?;
         if let Some(file) = &self.check {
             let found = session.work(|options| crate::check_b_file(sequence, file, options))?;
+            found.notes.iter().for_each(note);
             return session.print_verdict(&found, found.first_wrong.is_none());
         }
         let extent = match &self.board {

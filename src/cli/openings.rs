@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
-use super::options::Checkpoints;
+use super::options::{Checkpoints, Destination};
 use super::{Session, tell};
-use crate::{Opening, Rectangles, Result, Source};
+use crate::{Rectangles, Result, Source};
 
 /// Print every winning first move of each rectangle on the board, as CSV
 #[derive(clap::Args)]
@@ -20,6 +20,8 @@ pub(super) struct Openings {
     #[arg(long)]
     all: bool,
     #[command(flatten)]
+    destination: Destination,
+    #[command(flatten)]
     pub checkpoints: Checkpoints,
 }
 
@@ -33,18 +35,9 @@ impl Openings {
         {
             tell(format_args!("note: this slice holds the rectangles up to n = {widest} only"));
         }
-        session.stream(|options, out| {
-            // Nothing is printed for a job that is refused.
-            let mut header =
-                Some(if self.all { "rows,columns,row,column" } else { "n,row,column" });
-            let which = if self.all { Rectangles::All } else { Rectangles::Tallest };
-            crate::openings(&source, which, options, |Opening { rows, columns, bite, .. }| {
-                header.take().map_or(Ok(()), |header| out.line(header))?;
-                let rows = if self.all { format!("{rows},") } else { String::new() };
-                out.line(format_args!("{rows}{columns},{},{}", bite.row, bite.column))?;
-                out.flush()
-            })?;
-            header.map_or(Ok(()), |header| out.line(header))
+        let which = if self.all { Rectangles::All } else { Rectangles::Tallest };
+        session.write(&source, self.destination, |options, out| {
+            crate::write_openings(&source, which, options, out)
         })
     }
 }

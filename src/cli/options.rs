@@ -50,13 +50,25 @@ pub(super) struct Common {
 /// For the commands that can be long runs.
 #[derive(Args)]
 pub(super) struct Checkpoints {
-    /// Save the state in DIR now and then, and on SIGTERM (exit status 75); go on from what is there
+    /// Save the state in DIR now and then, and on SIGTERM, SIGUSR1 or SIGHUP (exit status 75); go on from what is there
     #[arg(long, value_name = "DIR")]
     pub checkpoint: Option<PathBuf>,
 
     /// The time between saves [default: 600, or 50 times what the last one took]
     #[arg(long, value_name = "SECONDS", requires = "checkpoint", value_parser = seconds)]
     pub checkpoint_every: Option<Duration>,
+}
+
+/// For the commands that print a line of CSV now and then.
+#[derive(Args)]
+pub(super) struct Destination {
+    /// The file to write, compressed if it ends in .gz or .zst [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+
+    /// Replace FILE if it exists
+    #[arg(long)]
+    pub force: bool,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

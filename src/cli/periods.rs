@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use super::Session;
+use super::options::Destination;
 use crate::{Result, Source};
 
 /// For each choice of lower rows, say how a - b behaves as b grows, as CSV
@@ -18,11 +19,14 @@ Examples:
 pub(super) struct Periods {
     /// A board or a table of Chomp, such as 3000,3000,60,60
     source: PathBuf,
+    #[command(flatten)]
+    destination: Destination,
 }
 
 impl Periods {
     pub fn run(self, session: &Session) -> Result<()> {
         let source = Source::open(&self.source, &session.options)?;
-        session.stream(|options, out| crate::periods(&source, options, out))
+        session
+            .write(&source, self.destination, |options, out| crate::periods(&source, options, out))
     }
 }

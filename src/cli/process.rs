@@ -16,10 +16,10 @@ pub(super) fn prepare() {
 }
 
 #[cfg(unix)]
-pub(super) use unix::suspend_on_sigterm;
+pub(super) use unix::suspend_on_signals;
 
 #[cfg(not(unix))]
-pub(super) fn suspend_on_sigterm(_: &crate::Watch) {}
+pub(super) fn suspend_on_signals(_: &crate::Watch) {}
 
 #[cfg(unix)]
 #[allow(unsafe_code)]
@@ -41,14 +41,21 @@ mod unix {
         share_one_heap();
     }
 
-    pub fn suspend_on_sigterm(watch: &Watch) {
+    pub fn suspend_on_signals(watch: &Watch) {
         static WATCH: OnceLock<Watch> = OnceLock::new();
         extern "C" fn suspend(_: libc::c_int) {
             WATCH.get().inspect(|watch| watch.suspend());
         }
         _ = WATCH.set(watch.clone());
-        // SAFETY: the handler only loads and stores atomic values.
-        _ = unsafe { signal(Signal::SIGTERM, SigHandler::Handler(suspend)) };
+        for warning in [Signal::SIGTERM, Signal::SIGUSR1, Signal::SIGHUP] {
+            // SAFETY: the handler only loads and stores atomic values.
+            let before = unsafe { signal(warning, SigHandler::Handler(suspend)) };
+            // A run under `nohup` is meant to outlive its terminal.
+            if warning == Signal::SIGHUP && matches!(before, Ok(SigHandler::SigIgn)) {
+                // SAFETY: ignoring a signal runs no code.
+                _ = unsafe { signal(warning, SigHandler::SigIgn) };
+            }
+        }
     }
 
     /// Libraries and MPI map files too. A bus error in those ends the process as it usually does.

@@ -21,6 +21,9 @@ pub(super) struct Query {
     /// Answer from this table, and solve nothing
     #[arg(long, value_name = "FILE")]
     table: Option<PathBuf>,
+    /// The columns of a list that has no header, as in _,a,b,c,d; _ passes one over
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', conflicts_with = "positions")]
+    columns: Vec<String>,
     /// Add the Grundy value
     #[arg(long)]
     grundy: bool,
@@ -46,6 +49,7 @@ impl Query {
             table: table.as_ref(),
             grundy: self.grundy,
             remoteness: self.remoteness,
+            columns: &self.columns,
         };
         let game = &how.game(&session.options)?;
         if self.sum {
@@ -78,19 +82,26 @@ impl Query {
                     out.flush()
                 });
             }
-            let parsed: Vec<_> =
-                self.positions.iter().map(|text| game.parse_position(text)).collect();
             self.note_bare_numbers();
-            let mut answers =
-                crate::query(&Vec::from_iter(parsed.iter().flatten()), &how, options)?;
-            answers.reverse();
-            for (number, parsed) in (1..).zip(parsed) {
-                match parsed.and_then(|_| answers.pop().expect("an answer to each")) {
-                    Ok(evaluation) => self.print(out, game, &evaluation)?,
-                    Err(error) => refuse(out, &format_args!("argument {number}"), &error)?,
+            // What cannot be read is asked as no rows, which gets an error in its turn.
+            let mut faults = Vec::new();
+            let mut parse = |text: &String| {
+                let parsed = game.parse_position(text);
+                let rows = parsed.as_ref().cloned().unwrap_or_default();
+                faults.push(parsed.err());
+                rows
+            };
+            let positions: Vec<_> = self.positions.iter().map(&mut parse).collect();
+            let mut faults = (1..).zip(faults);
+            crate::query_each(&positions, &how, options, |answers| {
+                for (answer, (number, fault)) in answers.into_iter().zip(&mut faults) {
+                    match fault.map_or(answer, Err) {
+                        Ok(evaluation) => self.print(out, game, &evaluation)?,
+                        Err(error) => refuse(out, &format_args!("argument {number}"), &error)?,
+                    }
                 }
-            }
-            Ok(())
+                Ok(())
+            })
         })?;
         Ok(all_well)
     }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::Session;
-use crate::{Output, RectangleValue, Result, Source};
+use crate::{RectangleValue, Result, Source};
 
 /// Write the Grundy value of every position, as CSV or Parquet
 #[derive(clap::Args)]
@@ -45,7 +45,8 @@ impl Values {
     pub fn run(self, session: &Session) -> Result<()> {
         let source = Source::open(&self.board, &session.options)?;
         if self.rectangles {
-            let mut out = Output::create(self.output.unwrap_or("-".into()), self.force)?;
+            let mut out =
+                source.output(self.output.unwrap_or("-".into()), self.force, &session.options)?;
             let values = session.work(|options| crate::rectangle_values(&source, options))?;
             out.line("rows,columns,grundy")?;
             for RectangleValue { rows, columns, grundy } in values {

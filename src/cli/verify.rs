@@ -15,6 +15,9 @@ pub(super) struct Verify {
     /// The board that the file is to cover [default: as it says, else inferred]
     #[arg(long)]
     board: Option<String>,
+    /// The columns of a list that has no header, as in _,a,b,c,d; _ passes one over
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    columns: Vec<String>,
     /// Try every move of every position: the plainest check, for small boards
     #[arg(long)]
     by_moves: bool,
@@ -22,7 +25,8 @@ pub(super) struct Verify {
 
 impl Verify {
     pub fn run(self, session: &Session) -> Result<bool> {
-        let how = crate::Verify { board: self.board, by_moves: self.by_moves };
+        let how =
+            crate::Verify { board: self.board, by_moves: self.by_moves, columns: self.columns };
         let found = session.work(|options| crate::verify(&self.file, &how, options))?;
         found.notes.iter().for_each(note);
         session.print_verdict(&found, found.is_right())

@@ -160,7 +160,7 @@ impl Estimate {
 /// The relative cost of a P-position with four rows, of which the last is at most `d`. It rises slowly,
 /// as the sheets thicken and the filters have more cells to pass over.
 fn four_row_cost(d: f64) -> f64 {
-    1.0 + d / 14_000.0
+    1.0 + d / 8000.0
 }
 
 /// The sieve's work on the layers up to `a`, in arbitrary units. It visits a line for each

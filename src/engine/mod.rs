@@ -193,8 +193,12 @@ impl Solver {
             Engine::Retrograde => "retrograde",
             Engine::Prefixes(_) => "prefixes",
         };
+        let chosen = core.with_engine(Engine::Sieve(self.kernel));
+        let would_serve = chosen.is_ok_and(|core| matches!(core.engine(), Engine::Sieve(_)));
+        let way_out = if would_serve { "; --engine sieve would serve" } else { "" };
         invalid!(
-            "only Chomp's sieve has checkpoints and ranks, and {} on {} goes to the {other} engine",
+            "only Chomp's sieve has checkpoints and ranks, and {} on {} goes to the {other} \
+             engine{way_out}",
             self.game,
             self.board
         )

@@ -9,9 +9,9 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 
 use rayon::prelude::*;
 
-use super::read::{About, Item, Known, Place, temporary_failed};
+use super::read::{About, Item, Known, Label, Place, temporary_failed};
 use crate::model::{
-    Board, Commas, MAX_ROWS, NO_ROWS, Outcome, Packing, Position, Result, Ruleset, sort_rows,
+    Board, Commas, Game, MAX_ROWS, Outcome, Packing, Position, Result, Ruleset, sort_rows,
 };
 use crate::stream::Monitor;
 use crate::system::Room;
@@ -31,8 +31,14 @@ pub(crate) struct List {
     pub is_ragged: bool,
     /// The entries that are labelled N.
     pub labelled_n: u64,
+    /// Whether any entry has a label.
+    pub is_labelled: bool,
+    /// Whether any entry has a Grundy value; and a remoteness.
+    pub has_values: [bool; 2],
     sorted: Spool,
     strays: Spool,
+    /// For each of the two measures, the entries' values, each followed by its position.
+    values: [Spool; 2],
 }
 
 pub(crate) struct ListBuilder<'a> {
@@ -44,10 +50,12 @@ pub(crate) struct ListBuilder<'a> {
     longest: Vec<u64>,
     fewest_rows: usize,
     labelled_n: u64,
+    is_labelled: bool,
+    has_values: [bool; 2],
     /// The last of the sorted entries, without empty rows.
     last: (Vec<u64>, u8),
-    /// The files of the sorted entries and of the strays, each made when it is first needed.
-    writers: [Option<SpoolWriter>; 2],
+    /// The files of the sorted entries, the strays and the values, each made when it is first needed.
+    writers: [Option<SpoolWriter>; 4],
 }
 
 impl<'a> ListBuilder<'a> {
@@ -60,8 +68,10 @@ impl<'a> ListBuilder<'a> {
             longest: Vec::new(),
             fewest_rows: usize::MAX,
             labelled_n: 0,
+            is_labelled: false,
+            has_values: [false; 2],
             last: (Vec::new(), 0),
-            writers: [None, None],
+            writers: Default::default(),
         }
     }
 
@@ -81,8 +91,14 @@ impl<'a> ListBuilder<'a> {
         self.about.game.as_ref().unwrap_or(self.known.game)
     }
 
-    fn push(&mut self, place: Place, rows: &mut [u64], label: Option<Outcome>) -> Result<()> {
-        let mut form = if label == Some(Outcome::N) { LABELLED_N } else { 0 };
+    fn push(&mut self, place: Place, rows: &mut [u64], label: Label) -> Result<()> {
+        let [grundy, remoteness] = label.values;
+        // The loser makes the last move but one; under misere play, the last.
+        let by_remoteness = |moves: u64| (moves % 2 == 1) == self.game().is_misere();
+        let by_values = grundy.map(|value| value == 0).or(remoteness.map(by_remoteness));
+        let outcome = label.outcome.or(by_values.map(Outcome::of));
+        self.is_labelled |= outcome.is_some();
+        let mut form = if outcome == Some(Outcome::N) { LABELLED_N } else { 0 };
         if !rows.iter().rev().is_sorted() {
             if self.game().is_chomp() {
                 return self.take(Item::Bad(place, format!(
@@ -109,21 +125,34 @@ impl<'a> ListBuilder<'a> {
         self.labelled_n += u64::from(form & LABELLED_N != 0);
 
         let rows = &rows[..rows.partition_point(|&length| length > 0)];
+        for (measure, value) in label.values.into_iter().enumerate() {
+            self.has_values[measure] |= value.is_some();
+            // That a P-position has the Grundy value 0 needs no second check.
+            let is_implied = |&value: &u64| (measure, value) == (0, 0) && form & LABELLED_N == 0;
+            if let Some(value) = value.filter(|value| !is_implied(value)) {
+                let entry = [&[value.min(u32::MAX.into())], rows].concat();
+                self.writer(2 + measure)?.push(&entry, 0).map_err(temporary_failed)?;
+            }
+        }
         let is_stray = (rows, form) < (&self.last.0[..], self.last.1);
         if !is_stray {
             rows.clone_into(&mut self.last.0);
             self.last.1 = form;
         }
-        let writer = match &mut self.writers[usize::from(is_stray)] {
-            Some(writer) => writer,
-            none => none.insert(SpoolWriter::new().map_err(temporary_failed)?),
-        };
+        let writer = self.writer(is_stray.into())?;
         writer.push(rows, form).map_err(temporary_failed)?;
         if writer.entries % PIECE as u64 == 0 {
             self.monitor.advance(0.0, PIECE as u64);
             self.monitor.check()?;
         }
         Ok(())
+    }
+
+    fn writer(&mut self, which: usize) -> Result<&mut SpoolWriter> {
+        match &mut self.writers[which] {
+            Some(writer) => Ok(writer),
+            none => Ok(none.insert(SpoolWriter::new().map_err(temporary_failed)?)),
+        }
     }
 
     pub fn finish(mut self) -> Result<List> {
@@ -133,9 +162,12 @@ impl<'a> ListBuilder<'a> {
         *first_row = 1.max(*first_row);
         let game = self.game().clone();
         let finish = |writer: Option<SpoolWriter>| {
-            writer.map_or_else(SpoolWriter::new, Ok).and_then(SpoolWriter::finish)
+            writer
+                .map_or_else(SpoolWriter::new, Ok)
+                .and_then(SpoolWriter::finish)
+                .map_err(temporary_failed)
         };
-        let [sorted, strays] = self.writers.map(finish);
+        let [sorted, strays, grundy, remoteness] = self.writers.map(finish);
         Ok(List {
             game,
             about: self.about,
@@ -143,8 +175,11 @@ impl<'a> ListBuilder<'a> {
             least_board: Board::new(&self.longest)?,
             is_ragged: self.fewest_rows < self.longest.len(),
             labelled_n: self.labelled_n,
-            sorted: sorted.map_err(temporary_failed)?,
-            strays: strays.map_err(temporary_failed)?,
+            is_labelled: self.is_labelled,
+            has_values: self.has_values,
+            sorted: sorted?,
+            strays: strays?,
+            values: [grundy?, remoteness?],
         })
     }
 }
@@ -158,6 +193,22 @@ impl List {
         self.sorted.entries + self.strays.entries
     }
 
+    /// The entries' Grundy values, or with 1 their remoteness, each after its position and in order.
+    /// A value past 32 bits is cut to the greatest that fits.
+    pub fn values(&self, measure: usize, memory: Room) -> Result<Vec<(Position, u32)>> {
+        let spool = &self.values[measure];
+        let bytes = spool.entries as f64 * size_of::<(Position, u32)>() as f64;
+        memory.check_job("checking this file's values", bytes)?;
+        let packing = self.least_board.packing();
+        let mut values = Vec::with_capacity(spool.entries as usize);
+        spool.each(|entry, _| {
+            values.push((packing.pack(&entry[1..]), entry[0] as u32));
+            Ok(())
+        })?;
+        values.par_sort_unstable();
+        Ok(values)
+    }
+
     /// Gives `take` each position with its label, in ascending order.
     pub fn replay(
         &self,
@@ -169,8 +220,8 @@ impl List {
         let bytes = self.strays.entries as f64 * size_of::<(Position, u8)>() as f64;
         memory.check_job("sorting this file, which could be streamed if it were sorted,", bytes)?;
         let mut strays = Vec::with_capacity(self.strays.entries as usize);
-        self.strays.each(packing, |entry| {
-            strays.push(entry);
+        self.strays.each(|rows, form| {
+            strays.push((packing.pack(rows), form));
             Ok(())
         })?;
         strays.par_sort_unstable();
@@ -191,7 +242,8 @@ impl List {
             if is_mirror { Ok(()) } else { take(position, Outcome::of(form & LABELLED_N == 0)) }
         };
         let mut strays = strays.into_iter().peekable();
-        self.sorted.each(packing, |entry| {
+        self.sorted.each(|rows, form| {
+            let entry = (packing.pack(rows), form);
             while let Some(stray) = strays.next_if(|stray| *stray < entry) {
                 give(stray)?;
             }
@@ -230,22 +282,18 @@ impl SpoolWriter {
 }
 
 impl Spool {
-    fn each(
-        &self,
-        packing: Packing,
-        mut visit: impl FnMut((Position, u8)) -> Result<()>,
-    ) -> Result<()> {
+    fn each(&self, mut visit: impl FnMut(&[u64], u8) -> Result<()>) -> Result<()> {
         (&self.file).rewind().map_err(temporary_failed)?;
         let mut reader = BufReader::new(zstd::Decoder::new(&self.file).map_err(temporary_failed)?);
-        let mut stored = [0u32; MAX_ROWS];
-        let mut rows = NO_ROWS;
+        let mut stored = [0u32; MAX_ROWS + 1];
+        let mut rows = [0; MAX_ROWS + 1];
         for _ in 0..self.entries {
             let mut head = [0; 2];
             reader.read_exact(&mut head).map_err(temporary_failed)?;
             let stored = &mut stored[..head[0].into()];
             reader.read_exact(bytemuck::cast_slice_mut(stored)).map_err(temporary_failed)?;
             rows.iter_mut().zip(&*stored).for_each(|(row, &length)| *row = length.into());
-            visit((packing.pack(&rows[..stored.len()]), head[1]))?;
+            visit(&rows[..stored.len()], head[1])?;
         }
         Ok(())
     }

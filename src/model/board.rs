@@ -166,12 +166,18 @@ fn check_rows(rows: usize) -> Result<()> {
     Ok(())
 }
 
+/// Where counts of tuples stop, so that estimates made from them stay finite.
+pub(crate) const COUNTLESS: f64 = 1e150;
+
 /// How many non-increasing tuples fit inside `bounds`, which do not rise. For estimates.
 pub(crate) fn tuples(bounds: &[u64]) -> f64 {
     match *bounds {
         [] => 1.0,
         [a] => a as f64 + 1.0,
         [a, b] => (b as f64 + 1.0) * (a as f64 + 1.0 - b as f64 / 2.0),
+        // A rectangle has a binomial coefficient.
+        [a, .., last] if a == last => (1..=bounds.len())
+            .fold(1.0, |count, row| (count * (a as f64 + row as f64) / row as f64).min(COUNTLESS)),
         [a, b, ref lower @ ..] => {
             // tails[i] counts the tuples of lower[i..] whose first row is at most x.
             let mut tails = vec![0.0; lower.len()];
@@ -179,13 +185,16 @@ pub(crate) fn tuples(bounds: &[u64]) -> f64 {
             let mut total = 0.0;
             // A board this large has more than any estimate could use.
             if b as f64 * lower.len() as f64 > 1e8 {
-                return f64::MAX.sqrt();
+                return COUNTLESS;
             }
             for x in 0..=b {
                 for row in (0..lower.len()).rev().filter(|&row| x <= lower[row]) {
                     tails[row] += tails[row + 1];
                 }
                 total += (a - x + 1) as f64 * tails[0];
+                if total > COUNTLESS {
+                    return COUNTLESS;
+                }
             }
             total
         }

@@ -15,12 +15,14 @@ pub(crate) struct Filter {
 }
 
 impl Filter {
-    /// Reads conditions such as `a=10..20`, `d=0`, `c=5..` or `b=..9`. All of them must hold.
+    /// Reads conditions on the rows alone.
+    #[cfg(feature = "lists")]
     pub fn parse(conditions: &[String], rows: usize) -> Result<Self> {
         Self::parse_with(conditions, rows, &[])
     }
 
-    /// Reads conditions that may also be about `more` columns after the rows.
+    /// Reads conditions such as `a=10..20`, `d=0`, `c=5..` or `b=..9`, all of which must hold. They
+    /// may also be about `more` columns after the rows.
     pub fn parse_with(conditions: &[String], rows: usize, more: &[&str]) -> Result<Self> {
         let names: Vec<_> =
             (0..rows).map(row_name).chain(more.iter().map(|&name| name.into())).collect();
@@ -78,6 +80,28 @@ impl Filter {
         let narrow = self.narrow(board);
         let most = |row: usize| narrow.bounds()[row].min(*self.ranges[0].end());
         (0..rows).map(|row| least(row).unwrap_or(0)..=most(row)).collect()
+    }
+
+    /// Whether the conditions contradict each other, or the order of the rows.
+    pub fn is_nothing(&self, rows: usize) -> bool {
+        let rises = |row: usize| {
+            self.ranges[..row].iter().any(|above| above.end() < self.ranges[row].start())
+        };
+        self.ranges.iter().any(RangeInclusive::is_empty) || (0..rows).any(rises)
+    }
+
+    /// Says where `board` ends, if the conditions want one of its rows longer than it can be.
+    /// `wanted` picks a length from a row's range.
+    pub fn past(
+        &self,
+        board: &Board,
+        wanted: impl Fn(&RangeInclusive<u64>) -> u64,
+    ) -> Option<String> {
+        let is_past = |&row: &usize| {
+            (board.bounds()[row].saturating_add(1)..u64::MAX).contains(&wanted(&self.ranges[row]))
+        };
+        let row = (0..board.rows()).find(is_past)?;
+        Some(format!("the board {board} ends at {} = {}", self.names[row], board.bounds()[row]))
     }
 
     pub fn is_everything(&self) -> bool {

@@ -11,7 +11,7 @@ mod number;
 mod position;
 
 pub use board::Board;
-pub(crate) use board::{MOST_ROWS, tuples};
+pub(crate) use board::{COUNTLESS, MOST_ROWS, tuples};
 pub(crate) use error::invalid;
 pub use error::{Error, Resource, Result};
 pub(crate) use filter::Filter;

@@ -49,6 +49,9 @@ pub(crate) fn grouped(number: u64) -> String {
 pub(crate) fn bytes(size: f64) -> String {
     let units = [(1e15, "PB"), (1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
     match units.into_iter().find(|&(unit, _)| size >= unit) {
+        // Estimates stop growing some way above this.
+        _ if size > 1e100 => "1e100 bytes or more".into(),
+        _ if size > 1e21 => format!("{size:.1e} bytes"),
         Some((unit, name)) => format!("{:.1} {name}", size / unit),
         None => format!("{size:.0} bytes"),
     }

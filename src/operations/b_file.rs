@@ -18,6 +18,9 @@ pub struct BFileCheck {
     pub terms: u64,
     /// The first that is wrong, if any is.
     pub first_wrong: Option<WrongTerm>,
+    /// How the file was read, where that was a choice.
+    pub notes: Vec<String>,
+    offset: u64,
 }
 
 /// A term of a b-file that is not that of its sequence.
@@ -28,8 +31,10 @@ pub struct WrongTerm {
     pub index: u64,
     /// What the file says.
     pub found: u64,
-    /// What it is; `None` if the index is below the sequence's offset.
+    /// What it is; `None` if the index is not the one that is due.
     pub expected: Option<u64>,
+    /// The index that is due here: a b-file starts at its sequence's offset, and steps by one.
+    pub due: u64,
 }
 
 /// Compares a b-file with a sequence, solving as far as the file goes. `-` is standard input.
@@ -41,37 +46,40 @@ pub fn check_b_file(
     path: impl AsRef<Path>,
     options: &Options,
 ) -> Result<BFileCheck> {
-    let mut listed = read_b_file(path.as_ref())?;
-    listed.sort_by_key(|&(index, _)| index);
+    let mut notes = Vec::new();
+    let listed = read_b_file(path.as_ref(), &mut notes)?;
     let terms = listed.len() as u64;
-    let first = listed[0];
-    let last = listed[listed.len() - 1];
-    if first.0 < sequence.offset() {
-        let wrong = WrongTerm { index: first.0, found: first.1, expected: None };
-        return Ok(BFileCheck { terms, first_wrong: Some(wrong) });
-    }
-    let extent = Extent::Terms((last.0 - sequence.offset()).saturating_add(1));
-    let mut listed = listed.into_iter().peekable();
-    let mut indices = sequence.offset()..;
+    let as_wrong = |((index, found), due)| WrongTerm { index, found, expected: None, due };
+    let mut listed = listed.into_iter().zip(sequence.offset()..).map(as_wrong);
+    let out_of_step = listed.clone().find(|term| term.index != term.due);
+    let in_step = out_of_step.map_or(terms, |term| term.due - sequence.offset());
     let mut first_wrong = None;
-    let compared = generate(sequence, &extent, options, &mut |terms| {
-        for (&term, index) in terms.iter().zip(&mut indices) {
-            while let Some((_, found)) = listed.next_if(|listed| listed.0 == index) {
-                let wrong = WrongTerm { index, found, expected: Some(term) };
-                first_wrong = first_wrong.or((found != term).then_some(wrong));
-            }
-        }
+    let mut compare = |terms: &[u64]| {
+        let mut pairs = terms.iter().zip(&mut listed);
+        let wrong = pairs.find(|&(&term, listed)| listed.found != term);
+        first_wrong = first_wrong
+            .or(wrong.map(|(&term, listed)| WrongTerm { expected: Some(term), ..listed }));
         first_wrong.map_or(Ok(()), |_| Err(Error::Cancelled))
-    });
+    };
+    let compared = match in_step {
+        0 => Ok(()),
+        _ => generate(sequence, &Extent::Terms(in_step), options, &mut compare),
+    };
     if first_wrong.is_none() {
         compared?;
     }
-    Ok(BFileCheck { terms, first_wrong })
+    Ok(BFileCheck {
+        terms,
+        first_wrong: first_wrong.or(out_of_step),
+        notes,
+        offset: sequence.offset(),
+    })
 }
 
-fn read_b_file(path: &Path) -> Result<Vec<(u64, u64)>> {
+fn read_b_file(path: &Path, notes: &mut Vec<String>) -> Result<Vec<(u64, u64)>> {
     // As a pair of piles, an index and a term may stand in either order of size.
-    let known = Known { name: path, game: &Ruleset::Wythoff(0), is_whole: false, rows: None };
+    let known =
+        Known { name: path, game: &Ruleset::Wythoff(0), is_whole: false, rows: None, columns: &[] };
     let mut listed = Vec::new();
     let mut take = |item: Item<'_>| match item {
         Item::Position(_, &mut [index, term], _) => {
@@ -82,7 +90,11 @@ fn read_b_file(path: &Path) -> Result<Vec<(u64, u64)>> {
             Err(known.unreadable(format!("{place}: a b-file has an index and a term")))
         }
         Item::Bad(place, cause) => Err(known.unreadable(format!("{place}: {cause}"))),
-        Item::About(_) | Item::Note(_) => Ok(()),
+        Item::Note(note) => {
+            notes.push(note);
+            Ok(())
+        }
+        Item::About(_) => Ok(()),
     };
     if is_standard_stream(path) {
         read_stream(std::io::stdin(), known, &mut take)?;
@@ -96,12 +108,17 @@ impl fmt::Display for BFileCheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.first_wrong {
             None => write!(f, "right: all {} terms agree", grouped(self.terms)),
-            Some(WrongTerm { index, found, expected: Some(term) }) => {
+            Some(WrongTerm { index, found, expected: Some(term), .. }) => {
                 write!(f, "wrong: term {index} is {term}, and the file says {found}")
             }
-            Some(WrongTerm { index, .. }) => {
+            Some(WrongTerm { index, .. }) if index < self.offset => {
                 write!(f, "wrong: the sequence starts after index {index}")
             }
+            Some(WrongTerm { index, due, .. }) => write!(
+                f,
+                "wrong: index {index} stands where {due} is due; a b-file starts at the \
+                 sequence's offset, and steps by one"
+            ),
         }
     }
 }

@@ -106,7 +106,7 @@ impl Exporter {
         if format == Format::PaperCsv && (*game != Ruleset::Chomp || board.rows() != 4) {
             invalid!("paper-csv is for four-row Chomp, not {game} on {board}; use plain CSV");
         }
-        let filter = Filter::parse(&what.conditions, board.rows())?;
+        let filter = source.filter(&what.conditions, &[], options)?;
         let waiting = |job: &Estimate| job.layers_in_flight(format.width(board).max(8.0));
         let layers =
             source.layers_of(&filter.narrow(board), *filter.layers().start(), options, waiting)?;

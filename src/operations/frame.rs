@@ -64,6 +64,7 @@ impl Frame {
     /// If a condition does not suit the board, or the job would not fit.
     pub fn positions(source: Source, conditions: &[String], options: &Options) -> Result<Self> {
         let source = source.for_short_run(options)?;
+        source.filter(conditions, &[], options)?;
         let frame = Self::new(&source.board, conditions, &[], Content::Positions(source.clone()))?;
         frame.layers(&source, options)?;
         Ok(frame)
@@ -118,6 +119,7 @@ impl Frame {
         options: &Options,
     ) -> Result<Self> {
         let frame = Self::new(board, conditions, more, Content::Valuations([].into()))?;
+        options.note_filter(&frame.filter, board);
         let part = frame.filter.narrow(board);
         let measures = [Measure::Grundy, Measure::Remoteness].into_iter().take(more.len().max(1));
         let all = measures.map(|measure| Valuation::new(game, &part, measure, options));

@@ -32,12 +32,12 @@ pub use export::{Export, Format, export, export_file};
 pub use frame::Frame;
 pub use info::{Info, info};
 pub use oeis::{Extent, oeis, write_b_file};
-pub use openings::{Opening, Rectangles, openings};
+pub use openings::{Opening, Rectangles, openings, write_openings};
 pub use options::Options;
 pub use plan::{Plan, plan};
 #[cfg(feature = "report")]
 pub use plot::{Plot, plot, plot_file};
-pub use query::{Evaluation, Move, Query, Sum, query, query_sum};
+pub use query::{Evaluation, Move, Query, Sum, query, query_each, query_sum};
 #[cfg(feature = "lists")]
 pub use query::{Reply, query_list};
 pub use solve::{Solve, Summary, solve};

@@ -1,7 +1,9 @@
 //! The winning first moves of Chomp's rectangles.
 
+use std::io::Write;
+
 use super::{Options, Source};
-use crate::model::{Bite, Result};
+use crate::model::{Bite, Error, Result};
 use crate::stream::{Draft, Want};
 use crate::study::openings::{self, widest};
 
@@ -25,6 +27,28 @@ pub enum Rectangles {
     Tallest,
     /// All the rectangles that fit inside the board.
     All,
+}
+
+/// Writes the [`openings`] as CSV: `n,row,column`, or for all rectangles `rows,columns,row,column`.
+///
+/// # Errors
+/// As for [`openings`], and if a write fails.
+pub fn write_openings(
+    source: &Source,
+    which: Rectangles,
+    options: &Options,
+    mut out: impl Write + Send,
+) -> Result<()> {
+    let has_rows = which == Rectangles::All;
+    // Nothing is written for a job that is refused.
+    let mut header = if has_rows { "rows,columns,row,column\n" } else { "n,row,column\n" };
+    openings(source, which, options, |Opening { rows, columns, bite }| {
+        let header = std::mem::take(&mut header);
+        let rows = if has_rows { format!("{rows},") } else { String::new() };
+        let written = writeln!(out, "{header}{rows}{columns},{},{}", bite.row, bite.column);
+        written.and_then(|()| out.flush()).map_err(Error::writing)
+    })?;
+    out.write_all(header.as_bytes()).map_err(Error::writing)
 }
 
 /// Gives `take` every winning first move of some rectangles of Chomp, in order, and as soon as the

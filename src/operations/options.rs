@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::engine::values::{Keep, Measure, Valuer};
 use crate::engine::{Engine, Estimate, Kernel, Lists, Solver};
-use crate::model::{Board, Result, Ruleset, invalid, tuples};
+use crate::model::{Board, Filter, Result, Ruleset, invalid, tuples};
 use crate::stream::{Cluster, Want, Watch};
 use crate::system::Room;
 
@@ -66,6 +66,18 @@ impl Options {
             invalid!("only count, layers, openings and solve have checkpoints and ranks");
         }
         Ok(())
+    }
+
+    /// Notes conditions that leave a list empty or short, which must not pass for a finding.
+    pub(super) fn note_filter(&self, filter: &Filter, board: &Board) {
+        if filter.is_nothing(board.rows()) {
+            let why = "no position can meet these conditions, since all of them must hold";
+            self.watch.note(format!("{why}; write several values as a range, as in a=50..60"));
+        } else if let Some(end) = filter.past(board, |range| *range.start()) {
+            self.watch.note(format!("the conditions leave nothing, since {end}"));
+        } else if let Some(end) = filter.past(board, |range| *range.end()) {
+            self.watch.note(format!("the conditions reach further than the list, since {end}"));
+        }
     }
 
     /// A solver as the options ask, not yet checked against the limits.

@@ -59,7 +59,7 @@ pub fn solve(board: &Board, how: &Solve, options: &Options) -> Result<Summary> {
     let path = how.path.clone().unwrap_or_else(named);
     let size_of = |path: &Path| path.metadata().map_or(0, |found| found.len());
 
-    let leave = Leave { overwrite: how.overwrite, resume: how.resume };
+    let leave = Leave { overwrite: how.overwrite, resume: how.resume, checkpoint: None };
     let extra = |job: &Estimate| writer_memory(job, how.resume);
     let check_disk = || {
         options.check(options.disk(&path, size_of(&partial_path(&path))), &solver, |job| {
@@ -85,7 +85,7 @@ pub(super) fn writer_memory(job: &Estimate, resumes: bool) -> f64 {
         + job.layers_in_flight(if resumes { 3.0 } else { 1.3 })
 }
 
-fn write(path: &Path, solver: &Solver, leave: Leave, watch: &Watch) -> Result<Table> {
+fn write(path: &Path, solver: &Solver, leave: Leave<'_>, watch: &Watch) -> Result<Table> {
     Table::write(path, solver.game(), solver.board(), leave, watch, |writer| {
         writer.solve(watch, &|known, first, sink| solver.solve(known, first, sink))
     })
@@ -108,7 +108,7 @@ impl Table {
     /// [`Error::Invalid`] if the table there has another game or board; also if another run is
     /// writing it, or if a write fails. No finished layer is lost.
     pub fn resume(path: impl AsRef<Path>, solver: &Solver) -> Result<Self> {
-        let leave = Leave { overwrite: false, resume: true };
+        let leave = Leave { resume: true, ..Leave::default() };
         write(path.as_ref(), solver, leave, &Watch::default()).map_err(|error| match error {
             Error::NotResumable { .. } => Error::Invalid(error.to_string()),
             other => other,

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::Options;
 use super::long_run::{Keepable, LongRun};
 use crate::engine::{Estimate, Lists, Solver};
-use crate::model::{Board, Game, Result, Ruleset, invalid, is_tuple, printable};
+use crate::model::{Board, Filter, Game, Result, Ruleset, invalid, is_tuple, printable};
 use crate::stream::{Draft, Layers, Stream, Want, Watched, fold_drafts};
+use crate::system::Output;
 use crate::table::{Table, partial_path};
 
 /// A table, or a game on a board, which is solved on the fly and needs no disk.
@@ -85,6 +86,43 @@ impl Source {
             invalid!("`{what}` is about Chomp, not {game}; give it a board or table of Chomp");
         }
         Ok(())
+    }
+
+    /// Reads conditions on the rows and on `more` columns, and refuses those that lie past a table.
+    pub(super) fn filter(
+        &self,
+        conditions: &[String],
+        more: &[&str],
+        options: &Options,
+    ) -> Result<Filter> {
+        let board = &self.board;
+        let filter = Filter::parse_with(conditions, board.rows(), more)?;
+        if let Some(end) =
+            filter.past(board, |range| *range.start()).filter(|_| self.table.is_some())
+        {
+            invalid!("the conditions lie past the table: {end}; solve a larger board");
+        }
+        options.note_filter(&filter, board);
+        Ok(filter)
+    }
+
+    /// A place for what is found of this source; see [`Output::create`]. Only rank 0 makes the file,
+    /// since no other has anything to write.
+    ///
+    /// # Errors
+    /// As for [`Output::create`], and if the file is this source's table.
+    pub fn output(
+        &self,
+        path: impl AsRef<Path>,
+        overwrite: bool,
+        options: &Options,
+    ) -> Result<Output> {
+        self.expect_other_file(path.as_ref())?;
+        if options.cluster.rank() > 0 {
+            Ok(Output::stdout())
+        } else {
+            Output::create(path, overwrite)
+        }
     }
 
     /// Refuses to write over this source's own table.

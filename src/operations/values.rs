@@ -104,7 +104,7 @@ impl<'a> ValueLines<'a> {
     fn new(source: &Source, what: &'a Values, options: &'a Options) -> Result<Self> {
         let source = source.for_short_run(options)?;
         let game = source.game();
-        let filter = Filter::parse_with(&what.conditions, source.board.rows(), what.columns())?;
+        let filter = source.filter(&what.conditions, what.columns(), options)?;
         let part = filter.narrow(&source.board);
         let mut beside = 0.0;
         let mut remoteness = None;
@@ -231,7 +231,8 @@ impl Valuation {
                 "a game of your own is solved move by move, and takes no other game or engine"
             );
         }
-        options.memory().check(board, &|board, _| ByMoves::memory(board))?;
+        // Threads add next to nothing, and asking rayon for their number would start them.
+        options.memory().check_on(1, board, &|board, _| ByMoves::memory(board))?;
         let is_misere = game.is_misere() || options.misere;
         let values = ByMoves::solve(game, is_misere, board, measure, options.watch.begin())?;
         Ok(Self { board: board.clone(), first_layer: (!game.has_empty_position()).into(), values })

@@ -23,7 +23,6 @@ pub(super) fn page(report: &Report) -> String {
         report.notes.iter().map(|note| format!("<p class=note>{}</p>\n", escape(note))).collect();
     let verdict = |(topic, verdict, summary): (&Topic, &str, String)| {
         let key = topic.key;
-        let verdict = standing(topic, verdict);
         let class = verdict.replace(' ', "-");
         format!(
             "<tr><th><a href=\"#{key}\">{}</a><td><span class=\"verdict {class}\">{verdict}</span><td>{}\n",
@@ -33,7 +32,6 @@ pub(super) fn page(report: &Report) -> String {
     };
     let verdicts: String = report.verdicts().map(verdict).collect();
     let sections = report.sections.iter().zip(report.verdicts()).map(|((topic, section), (_, verdict, summary))| {
-        let verdict = standing(topic, verdict);
         format!(
             "<h2 id={}>{}</h2>\n<p><b>The paper.</b> {}\n<p><b>This board: {verdict}.</b> {}\n{}",
             topic.key,
@@ -58,10 +56,6 @@ pub(super) fn page(report: &Report) -> String {
         sections.collect::<String>(),
         env!("CARGO_PKG_VERSION"),
     )
-}
-
-fn standing<'a>(topic: &Topic, verdict: &'a str) -> &'a str {
-    if topic.is_theorem && verdict == "supported" { "theorem" } else { verdict }
 }
 
 fn evidence(topic: &Topic, section: &Section) -> String {

@@ -140,6 +140,9 @@ impl Report {
     /// The title, verdict and summary of each topic.
     pub fn verdicts(&self) -> impl Iterator<Item = (&Topic, &'static str, String)> {
         self.sections.iter().map(|(topic, section)| match section {
+            Ok(section) if topic.is_theorem && section.verdict() == "supported" => {
+                (topic, "theorem", section.summary.clone())
+            }
             Ok(section) => (topic, section.verdict(), section.summary.clone()),
             Err(why) => (topic, "left out", format!("Left out because {why}.")),
         })

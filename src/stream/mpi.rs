@@ -2,7 +2,8 @@
 //!
 //! One thread makes every call to MPI, while another does the work. A message travels as a header,
 //! and then its packets and lists in pieces that are sent from where they lie. Each rank's last message to
-//! each other is a *farewell*, so that all end together and nothing is left in transit.
+//! each other is a *farewell*, so that all end together and nothing is left in transit. Its first is a
+//! *greeting*, so that no rank takes the messages of another version for its own.
 
 use std::sync::mpsc::Receiver;
 
@@ -20,9 +21,13 @@ use crate::tuning::cluster::POLL;
 /// The most bytes in one call, whose count is a signed 32-bit integer.
 const PIECE: usize = 1 << 30;
 
-/// A header's tag is its topic's place here, or else [`FAREWELL`].
+/// A header's tag is its topic's place here, or else one of the two after it.
 const TOPICS: [Topic; 3] = [Topic::Sieve, Topic::Results, Topic::Agreement];
 const FAREWELL: i32 = 3;
+const GREETING: i32 = 4;
+
+/// What a greeting says. A release that knows of none takes it for a farewell with this cause.
+const VERSION: &str = concat!("it runs another version of chomptab, ", env!("CARGO_PKG_VERSION"));
 
 impl Cluster {
     /// Runs `work` as one rank of an MPI job. Every rank must call it, and make the same calls with
@@ -30,21 +35,27 @@ impl Cluster {
     ///
     /// # Errors
     /// On rank 0 only: its own error, or else [`Error::OnRank`]. An error on any rank ends them all.
-    /// On every rank if this process has already used MPI.
+    /// On every rank if this process has already used MPI, or the MPI library allows no threads.
     pub fn over_mpi<T: Send>(work: impl FnOnce(Self) -> Result<T> + Send) -> Result<Option<T>> {
-        let Some((universe, _)) = mpi::initialize_with_threading(Threading::Funneled) else {
+        let Some((universe, granted)) = mpi::initialize_with_threading(Threading::Funneled) else {
             invalid!("a process can start MPI only once");
         };
+        if granted < Threading::Funneled {
+            invalid!("this MPI library allows no threads; it must grant MPI_THREAD_FUNNELED");
+        }
         let world = universe.world();
         let here = world.split_shared(world.rank()).size() as usize;
         let (cluster, letters) = Self::new(world.rank() as usize, world.size() as usize, here);
         let mut post = Post {
             world: &world,
             cluster: &cluster,
+            greeted: vec![false; cluster.ranks()],
             farewells: 0,
             failure: None,
             spares: Vec::new(),
         };
+        let greeting = Message::of_value(&VERSION);
+        cluster.others().for_each(|rank| post.send(rank, GREETING, &greeting));
         let worked = std::thread::scope(|scope| {
             let worker = scope.spawn(|| work(cluster.clone()));
             while !worker.is_finished() {
@@ -71,6 +82,8 @@ impl Cluster {
 struct Post<'a> {
     world: &'a SimpleCommunicator,
     cluster: &'a Cluster,
+    /// Whether each rank has shown that it has our version.
+    greeted: Vec<bool>,
     farewells: usize,
     /// The first failure that another rank has reported.
     failure: Option<Error>,
@@ -129,9 +142,18 @@ impl Post<'_> {
                 );
             });
             let message = Message { numbers: numbers.into(), packets, lists };
+            let rank = status.source_rank() as usize;
+            if status.tag() == GREETING {
+                self.greeted[rank] = message.value::<String>() == VERSION;
+            }
+            self.farewells += usize::from(status.tag() == FAREWELL);
             match topic {
+                _ if !self.greeted[rank] => {
+                    self.hear_end(rank, Some("it runs another version of chomptab".into()));
+                }
                 Some(topic) => self.cluster.arrive(topic, message),
-                None => self.hear_farewell(status.source_rank() as usize, message.value()),
+                None if status.tag() == FAREWELL => self.hear_end(rank, message.value()),
+                None => (),
             }
         }
     }
@@ -147,8 +169,7 @@ impl Post<'_> {
         packets
     }
 
-    fn hear_farewell(&mut self, rank: usize, cause: Option<String>) {
-        self.farewells += 1;
+    fn hear_end(&mut self, rank: usize, cause: Option<String>) {
         if rank == 0 || cause.is_some() {
             self.cluster.fail();
         }

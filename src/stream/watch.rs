@@ -25,6 +25,7 @@ struct Shared {
     is_cancelled: AtomicBool,
     is_suspended: AtomicBool,
     forecast: Mutex<Option<Duration>>,
+    notes: Mutex<Vec<String>>,
     stage: Mutex<Option<(Instant, Progress)>>,
 }
 
@@ -70,6 +71,19 @@ impl Watch {
 
     pub(crate) fn forecast(&self, time: Duration) {
         *lock(&self.0.forecast) = Some(time);
+    }
+
+    /// What the caller should know of a request that was not refused, such as that its conditions
+    /// can never hold. Each note is given once.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.0.notes))
+    }
+
+    pub(crate) fn note(&self, note: String) {
+        let mut notes = lock(&self.0.notes);
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
     }
 
     /// The progress of the latest stage, if one is under way.

@@ -8,7 +8,7 @@ use std::fs;
 use std::io::{ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Staged, beside, is_standard_stream};
+use super::{NewFolders, Staged, beside, is_standard_stream};
 use crate::model::{Error, Result, invalid};
 
 pub(crate) struct Folder {
@@ -18,6 +18,7 @@ pub(crate) struct Folder {
     claim: Staged,
     /// The names that an interrupted run had claimed.
     claimed: Vec<String>,
+    _made: NewFolders,
 }
 
 impl Folder {
@@ -26,12 +27,12 @@ impl Folder {
         if is_standard_stream(path) {
             invalid!("several files cannot be written to standard output; name a folder");
         }
-        fs::create_dir_all(beside(path, "")).map_err(Error::io("create the folder", path))?;
+        let _made = NewFolders::make(path)?;
         let claim = Staged::lock(&path.join(&names[names.len() - 1]), ".chomptab-claim")?;
         let mut claimed = String::new();
         claim.file().read_to_string(&mut claimed).map_err(Error::io("read", claim.path()))?;
         let claimed = claimed.lines().map(String::from).collect();
-        let folder = Self { path: path.into(), overwrite, claim, claimed };
+        let folder = Self { path: path.into(), overwrite, claim, claimed, _made };
         names.iter().rev().try_for_each(|name| folder.check_free(name))?;
         Ok(folder)
     }
@@ -47,7 +48,7 @@ impl Folder {
 
     /// Writes each name's text. The last file is the first to go and the last to come, so the
     /// set is whole whenever it is there.
-    pub fn publish(self, files: &[(String, String)]) -> Result<()> {
+    pub fn publish(mut self, files: &[(String, String)]) -> Result<()> {
         let mut written = Vec::new();
         for (name, text) in files {
             let path = self.path.join(name);

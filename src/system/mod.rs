@@ -13,4 +13,4 @@ pub(crate) use hazard::Hazard;
 pub(crate) use limits::{Room, peak_memory};
 pub use output::Output;
 pub(crate) use output::{content_extension, is_standard_stream};
-pub(crate) use staged::{Staged, beside, sync, sync_folder};
+pub(crate) use staged::{NewFolders, Staged, beside, sync, sync_folder};

@@ -69,7 +69,11 @@ impl Output {
         let sink: Sink = Box::new(file.map_err(&failed)?);
         let encoder = match extension(path).as_str() {
             "gz" => Encoder::Gzip(Box::new(GzEncoder::new(sink, flate2::Compression::fast()))),
-            "zst" => Encoder::Zstd(zstd::Encoder::new(sink, 1).map_err(failed)?),
+            "zst" => {
+                let mut encoder = zstd::Encoder::new(sink, 1).map_err(&failed)?;
+                encoder.include_checksum(true).map_err(failed)?;
+                Encoder::Zstd(encoder)
+            }
             _ => Encoder::Plain(sink),
         };
         Ok(Self::new(path, encoder, staged))

@@ -19,6 +19,8 @@ pub(crate) struct Staged {
     file: File,
     /// Whether the file is worth keeping if the run fails.
     keep: bool,
+    /// Whether this run made the file. If not, it is left by a run that was interrupted.
+    pub is_new: bool,
     /// Whether the file may take the place of a file that has its name by then.
     pub replaces: bool,
 }
@@ -40,7 +42,7 @@ pub(crate) fn beside(path: &Path, suffix: &str) -> PathBuf {
 
 impl Staged {
     /// Opens and locks `target` + `suffix`, with whatever an earlier run left in it. It stays if
-    /// this run fails, unless it is empty.
+    /// this run fails, unless this run made it and has written nothing.
     pub fn lock(target: &Path, suffix: &str) -> Result<Self> {
         if is_standard_stream(target) {
             invalid!("this cannot be written to standard output; name a file");
@@ -51,6 +53,7 @@ impl Staged {
         let path = beside(target, suffix);
         let failed = Error::io("create", target);
         loop {
+            let is_new = !path.exists();
             let file =
                 File::options().read(true).write(true).create(true).truncate(false).open(&path);
             let file = file.map_err(&failed)?;
@@ -63,8 +66,8 @@ impl Staged {
             let ours = file.try_clone().and_then(Handle::from_file).map_err(&failed)?;
             if Handle::from_path(&path).is_ok_and(|named| named == ours) {
                 let target = beside(target, "");
-                let staged = Self { target, path, file, keep: true, replaces: false };
-                staged.inherit_permissions(true);
+                let staged = Self { target, path, file, keep: true, is_new, replaces: false };
+                is_new.then(|| staged.inherit_permissions(true));
                 return Ok(staged);
             }
         }
@@ -82,11 +85,12 @@ impl Staged {
     /// An empty file that is to become `target`, and that is removed if the run fails.
     pub fn scratch(target: &Path, overwrite: bool) -> Result<Self> {
         let mut staged = Self::lock(target, ".chomptab-tmp")?;
-        staged.keep = false;
-        staged.replaces = overwrite;
         if !overwrite && target.exists() {
             return Err(Error::Exists(target.into()));
         }
+        staged.discard();
+        staged.inherit_permissions(true);
+        staged.replaces = overwrite;
         staged.file.set_len(0).map_err(Error::io("write", target))?;
         Ok(staged)
     }
@@ -131,11 +135,22 @@ impl Staged {
     pub fn publish(mut self) -> Result<()> {
         self.sync()?;
         self.inherit_permissions(false);
+        // On NFS, a rename that reports failure may have happened.
+        self.rename().or_else(|error| self.is_named(&self.target).then_some(()).ok_or(error))?;
+        self.path.clear();
+        Ok(())
+    }
+
+    fn rename(&self) -> Result<()> {
         if self.replaces || !self.rename_if_free()? {
             fs::rename(&self.path, &self.target).map_err(Error::io("replace", &self.target))?;
         }
-        self.path.clear();
         Ok(())
+    }
+
+    fn is_named(&self, name: &Path) -> bool {
+        let ours = self.file.try_clone().and_then(Handle::from_file);
+        name.is_file() && ours.is_ok_and(|ours| Handle::from_path(name).is_ok_and(|x| x == ours))
     }
 
     /// Says no if the name is free, but the file system cannot test and rename in one step.
@@ -150,7 +165,13 @@ impl Staged {
         }
     }
 
-    pub fn discard(mut self) {
+    /// Has the file stay, even if it is empty.
+    pub fn spare(&mut self) {
+        (self.keep, self.is_new) = (true, false);
+    }
+
+    /// Has the file removed when it is dropped.
+    pub fn discard(&mut self) {
         self.keep = false;
     }
 }
@@ -183,8 +204,46 @@ fn if_supported(synced: io::Result<()>) -> io::Result<()> {
 
 impl Drop for Staged {
     fn drop(&mut self) {
-        if !self.keep || self.size() == 0 {
+        if !self.keep || self.is_new && self.size() == 0 {
             _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+/// The folders that a run has made, innermost first. Those that stay empty go when it is dropped.
+pub(crate) struct NewFolders(Vec<PathBuf>);
+
+impl NewFolders {
+    pub fn make(path: &Path) -> Result<Self> {
+        let real = beside(path, "");
+        let missing = real.ancestors().take_while(|folder| folder.symlink_metadata().is_err());
+        let made = Self(missing.map(Path::to_owned).collect());
+        fs::create_dir_all(&real).map_err(Error::io("create the folder", path))?;
+        Ok(made)
+    }
+}
+
+impl Drop for NewFolders {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|folder| _ = fs::remove_dir(folder));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// NFS sends a rename again if its answer is lost, and the second finds the file gone.
+    #[test]
+    fn a_rename_that_has_happened_is_no_failure() {
+        for overwrite in [false, true] {
+            let folder = tempfile::tempdir().unwrap();
+            let (target, other) = (folder.path().join("x"), folder.path().join("y"));
+            for (moved_to, is_published) in [(&other, false), (&target, true)] {
+                let staged = Staged::scratch(&target, overwrite).unwrap();
+                fs::rename(staged.path(), moved_to).unwrap();
+                assert_eq!(staged.publish().is_ok(), is_published);
+            }
         }
     }
 }

@@ -2,7 +2,8 @@
 //! specifies it.
 //!
 //! Each rank writes its stacks to a new file. The *manifest* names them, and replacing it is what
-//! replaces the checkpoint; only then do the older files go.
+//! replaces the checkpoint; only then do the older files go. The folder may hold other files too,
+//! which are never touched.
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Seek, SeekFrom, Write};
@@ -11,9 +12,9 @@ use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Board, Commas, Error, Result};
+use crate::model::{Board, Commas, Error, Result, invalid};
 use crate::stream::lock;
-use crate::system::{Staged, sync, sync_folder};
+use crate::system::{NewFolders, Staged, sync, sync_folder};
 use crate::tuning::checkpoints::LEVEL;
 
 const MAGIC: [u8; 8] = *b"CHOMPCKP";
@@ -21,10 +22,17 @@ const VERSION: u32 = 1;
 const MANIFEST: &str = "manifest";
 
 /// The folder of a checkpoint.
+#[derive(Clone)]
 pub(crate) struct Checkpoint(pub PathBuf);
 
+/// Keeps other runs out of a checkpoint's folder.
+pub(crate) struct Lock {
+    file: Staged,
+    _made: NewFolders,
+}
+
 /// What a checkpoint is for. Only a run with the same purpose, or more layers, may go on from it.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Purpose {
     /// The operation, such as "count".
     pub task: String,
@@ -57,19 +65,25 @@ pub(crate) struct Saved {
     pub checksum: u32,
 }
 
+impl Manifest {
+    /// The state before the first layer.
+    pub fn start(purpose: Purpose, generation: usize) -> Self {
+        Self { purpose, next_layer: 1, generation, stacks: Vec::new(), results: Vec::new() }
+    }
+}
+
+/// Whether the board `new` is `old`, or only adds layers to it.
+fn extends(old: &[u64], new: &[u64]) -> bool {
+    old.first().is_some_and(|&a| new.iter().map(|&bound| bound.min(a)).eq(old.iter().copied()))
+}
+
 impl Purpose {
     /// Whether `later` is this job, or only adds layers to it.
     fn leads_to(&self, later: &Self) -> bool {
-        let extends = |old: &[u64], new: &[u64]| {
-            old.first()
-                .is_some_and(|&a| new.iter().map(|&bound| bound.min(a)).eq(old.iter().copied()))
-        };
-        (&self.task, &self.game) == (&later.task, &later.game)
-            && extends(&self.board, &later.board)
-            && extends(&self.solved, &later.solved)
+        (&self.task, &self.game) == (&later.task, &later.game) && extends(&self.board, &later.board)
     }
 
-    fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         let board = Board::of_any_shape(&self.board);
         let board =
             board.map_or_else(|_| Commas(&self.board).to_string(), |board| board.to_string());
@@ -78,21 +92,46 @@ impl Purpose {
 }
 
 impl Checkpoint {
-    /// Makes the folder, and keeps other runs out of it for as long as the result lives.
-    pub fn lock(&self) -> Result<Staged> {
-        fs::create_dir_all(&self.0).map_err(Error::io("create the folder", &self.0))?;
-        Staged::lock(&self.0.join(MANIFEST), ".lock")
+    /// Makes the folder, and locks it for as long as the result lives.
+    pub fn lock(&self) -> Result<Lock> {
+        if self.0.as_os_str().is_empty() {
+            invalid!("the checkpoint's folder needs a name; the current one is .");
+        }
+        let _made = NewFolders::make(&self.0)?;
+        let file = Staged::lock(&self.0.join(MANIFEST), ".lock")?;
+        // A run that is killed in its first save leaves that, and its lock file.
+        let is_orphan = |(generation, _): &(usize, PathBuf)| *generation > 1 || file.is_new;
+        if !self.0.join(MANIFEST).exists()
+            && let Some((_, path)) = self.stack_files().find(is_orphan)
+        {
+            return Err(self.refusal(format!("it has the file {}, but no manifest", name(&path))));
+        }
+        Ok(Lock { file, _made })
+    }
+
+    /// Every file of stacks in the folder, after its generation.
+    fn stack_files(&self) -> impl Iterator<Item = (usize, PathBuf)> {
+        fs::read_dir(&self.0).into_iter().flatten().flatten().filter_map(|entry| {
+            let path = entry.path();
+            let name = name(&path);
+            let (generation, rank) = name.strip_prefix("stacks-")?.split_once('-')?;
+            let generation = generation.parse().ok()?;
+            let is_ours = path == self.stacks_path(generation, rank.parse().ok()?);
+            (is_ours && holds_stacks(&path)).then_some((generation, path))
+        })
     }
 
     pub fn refusal(&self, cause: impl Into<String>) -> Error {
         Error::BadCheckpoint { path: self.0.clone(), cause: cause.into() }
     }
 
-    /// The manifest, if there is one. It must be one that a run with this purpose can go on from.
-    pub fn read(&self, purpose: &Purpose) -> Result<Option<Manifest>> {
+    /// The state that a run with this purpose is to go on from.
+    pub fn read(&self, purpose: Purpose) -> Result<Manifest> {
         let path = self.0.join(MANIFEST);
         let bytes = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok(Manifest::start(purpose, 0));
+            }
             read => read.map_err(Error::io("read", &path))?,
         };
         let damaged = || self.refusal("its manifest is damaged, or is no checkpoint's");
@@ -109,7 +148,7 @@ impl Checkpoint {
         let text = zstd::decode_all(frame).map_err(|_| damaged())?;
         let end = memchr::memchr(b'\n', &text).ok_or_else(damaged)?;
         let manifest: Manifest = serde_json::from_slice(&text[..end]).map_err(|_| damaged())?;
-        if !manifest.purpose.leads_to(purpose) {
+        if !manifest.purpose.leads_to(&purpose) {
             let holds = manifest.purpose.describe();
             return Err(Error::OtherJob { path: self.0.clone(), holds, asked: purpose.describe() });
         }
@@ -117,11 +156,24 @@ impl Checkpoint {
         if memchr::memchr_iter(b'\n', &results).count() as u64 + 1 != manifest.next_layer {
             return Err(damaged());
         }
-        Ok(Some(Manifest { results, ..manifest }))
+        // A tall board is solved transposed, so its stacks are of no use to a wider one.
+        if !extends(&manifest.purpose.solved, &purpose.solved) {
+            return Ok(Manifest::start(purpose, manifest.generation));
+        }
+        Ok(Manifest { purpose, results, ..manifest })
     }
 
     fn stacks_path(&self, generation: usize, rank: usize) -> PathBuf {
         self.0.join(format!("stacks-{generation}-{rank}"))
+    }
+
+    /// Refuses a save that would write over someone else's file.
+    pub fn expect_free(&self, generation: usize, rank: usize) -> Result<()> {
+        let path = self.stacks_path(generation, rank);
+        if path.symlink_metadata().is_ok() && !holds_stacks(&path) {
+            return Err(self.refusal(format!("its next file, {}, is someone else's", name(&path))));
+        }
+        Ok(())
     }
 
     pub fn read_stack(&self, manifest: &Manifest, saved: Saved) -> Result<Vec<u8>> {
@@ -150,6 +202,7 @@ impl Checkpoint {
     ) -> Result<Vec<Saved>> {
         let path = self.stacks_path(generation, rank);
         let failed = Error::io("write", &path);
+        self.expect_free(generation, rank)?;
         let file = File::create(&path).map_err(&failed)?;
         let written = Mutex::new(Vec::<Saved>::new());
         each(&|number, bytes| {
@@ -166,14 +219,15 @@ impl Checkpoint {
 
     /// Frees the room that a rank took for a save that has failed.
     pub fn abandon(&self, generation: usize, rank: usize) {
-        _ = fs::remove_file(self.stacks_path(generation, rank));
+        let path = self.stacks_path(generation, rank);
+        if holds_stacks(&path) {
+            _ = fs::remove_file(path);
+        }
     }
 
-    /// Makes `manifest` the checkpoint. After an error, the one before still is.
-    pub fn publish(&self, manifest: &Manifest, ranks: usize) -> Result<()> {
-        let paths = (0..ranks).map(|rank| self.stacks_path(manifest.generation, rank));
-        let paths: Vec<_> = paths.collect();
-        if !paths.iter().all(|path| path.exists()) {
+    /// Writes a manifest under another name, for [`Checkpoint::publish`].
+    pub fn stage(&self, manifest: &Manifest, ranks: usize) -> Result<Staged> {
+        if !(0..ranks).all(|rank| self.stacks_path(manifest.generation, rank).exists()) {
             return Err(self.refusal(UNSHARED));
         }
         let path = self.0.join(MANIFEST);
@@ -186,16 +240,36 @@ impl Checkpoint {
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         let staged = Staged::scratch(&path, true)?;
         staged.file().write_all(&bytes).map_err(&failed)?;
-        staged.publish()?;
+        Ok(staged)
+    }
 
+    /// Makes a staged manifest the checkpoint, and removes the stacks that it does not name.
+    pub fn publish(&self, staged: Staged, generation: usize, ranks: usize) -> Result<()> {
+        staged.publish()?;
         // Unless the new name is known to be on the disk, a power cut could bring the old one back.
         if sync_folder(&self.0).is_ok() {
-            let all = fs::read_dir(&self.0).into_iter().flatten().flatten().map(|file| file.path());
-            for stale in all.filter(|path| is_stacks(&name(path)) && !paths.contains(path)) {
-                _ = fs::remove_file(stale);
+            let named: Vec<_> = (0..ranks).map(|rank| self.stacks_path(generation, rank)).collect();
+            for (of, path) in self.stack_files() {
+                if of <= generation && !named.contains(&path) {
+                    _ = fs::remove_file(path);
+                }
             }
         }
         Ok(())
+    }
+}
+
+impl Lock {
+    /// Has the lock's file removed at the end, even if an interrupted run made it.
+    pub fn adopt(&mut self) {
+        if self.file.size() == 0 {
+            self.file.discard();
+        }
+    }
+
+    /// Leaves the lock's file, to tell the next run that any stacks are of a save that failed.
+    pub fn leave(&mut self) {
+        self.file.spare();
     }
 }
 
@@ -205,7 +279,10 @@ fn name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-fn is_stacks(name: &str) -> bool {
-    let numbers = name.strip_prefix("stacks-").and_then(|rest| rest.split_once('-'));
-    numbers.is_some_and(|(x, y)| x.parse::<u64>().is_ok() && y.parse::<u64>().is_ok())
+/// Whether a file starts as a zstd frame does, or as one that a kill or a power cut has left unwritten.
+fn holds_stacks(path: &Path) -> bool {
+    let mut start = Vec::new();
+    path.symlink_metadata().is_ok_and(|found| found.is_file())
+        && File::open(path).and_then(|file| file.take(4).read_to_end(&mut start)).is_ok()
+        && (zstd::zstd_safe::MAGICNUMBER.to_le_bytes().starts_with(&start) || start == [0; 4])
 }

@@ -15,7 +15,7 @@ use std::io;
 use std::ops::{Deref, Range, RangeInclusive};
 use std::path::PathBuf;
 
-pub(crate) use checkpoint::{Checkpoint, Manifest, Purpose, Saved, UNSHARED};
+pub(crate) use checkpoint::{Checkpoint, Lock, Manifest, Purpose, Saved, UNSHARED};
 use codec::Decoder;
 pub(crate) use codec::{BYTES_AROUND, Encoded, encode};
 #[cfg(feature = "lists")]

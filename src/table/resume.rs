@@ -5,19 +5,21 @@
 
 use std::path::{Path, PathBuf};
 
-use super::format::header_size;
-use super::{Table, Writer};
+use super::format::{BlockHead, damaged, header_size};
+use super::{Checkpoint, Table, Writer};
 use crate::model::{Board, Error, Result, Ruleset, invalid, printable};
-use crate::stream::{Layers, Watch};
+use crate::stream::{Layers, Monitor, Watch};
 use crate::system::{Staged, beside};
 
 const SUFFIX: &str = ".partial";
 
 /// What may be done to files that are already there.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Leave {
+pub(crate) struct Leave<'a> {
     pub overwrite: bool,
     pub resume: bool,
+    /// The run's checkpoint, and the first layer that it lacks. The table must have all before that.
+    pub checkpoint: Option<(&'a Checkpoint, u64)>,
 }
 
 pub(crate) fn partial_path(path: &Path) -> PathBuf {
@@ -29,12 +31,13 @@ pub(super) fn is_partial_path(path: &Path) -> bool {
 }
 
 impl Table {
-    /// Writes the table of `game` on `board`, with whatever layers `fill` has to add.
+    /// Writes the table of `game` on `board`, with whatever layers `fill` has to add. No file
+    /// changes until every reason to refuse has been looked for.
     pub(crate) fn write(
         path: &Path,
         game: &Ruleset,
         board: &Board,
-        leave: Leave,
+        leave: Leave<'_>,
         watch: &Watch,
         fill: impl FnOnce(&mut Writer<'_>) -> Result<()>,
     ) -> Result<Self> {
@@ -42,11 +45,15 @@ impl Table {
             let finished = printable(&beside(path, "").with_extension(""));
             invalid!("{SUFFIX} marks an unfinished table; name the finished one, {finished}");
         }
-        if !leave.overwrite && !leave.resume && path.is_file() {
+        // With a checkpoint the same command goes on, also after a kill before the first save.
+        let resumes = leave.resume
+            || leave.checkpoint.is_some_and(|(_, next)| next > 1 || partial_path(path).exists());
+        if !leave.overwrite && !resumes && path.is_file() {
             return Err(Error::Exists(path.into()));
         }
         let mut staged = Staged::lock(path, SUFFIX)?;
-        let Earlier { finished, partial } = Earlier::find(path, &staged, game, board, leave)?;
+        let Earlier { finished, partial } =
+            Earlier::find(path, &staged, (game, board), leave, resumes)?;
         staged.replaces = leave.overwrite || finished.is_some();
         let finished = match finished {
             Some(table) if table.is_complete() && table.board == *board => {
@@ -70,6 +77,18 @@ impl Table {
             }
             _ => (partial, in_place),
         };
+        let reached = old.as_ref().map_or(1, Table::next_layer);
+        if let Some((checkpoint, next)) = leave.checkpoint.filter(|&(_, next)| next > reached) {
+            return Err(checkpoint.refusal(format!(
+                "it has come to a = {}, but the table {} only to a = {}",
+                next - 1,
+                printable(path),
+                reached - 1
+            )));
+        }
+        // Opening a partial table has checked it.
+        old.iter().filter(|old| old.is_complete()).try_for_each(|old| old.check_blocks(watch))?;
+
         staged.file().set_len(in_place).map_err(Error::io("write", staged.path()))?;
         let mut writer = Writer::new(&staged, game, board);
         writer.header(game, board, false)?;
@@ -79,6 +98,16 @@ impl Table {
         writer.finish(game, board)?;
         staged.publish()?;
         Self::open(path)
+    }
+
+    fn check_blocks(&self, monitor: &dyn Monitor) -> Result<()> {
+        (0..self.index.len()).try_for_each(|block| {
+            let bytes = self.storage.read(self.bytes_of_block(block));
+            let bytes = bytes.map_err(Error::io("read", &self.path))?;
+            BlockHead::parse(&bytes)
+                .ok_or_else(|| damaged(&self.path, "a block fails its checksum"))?;
+            monitor.check()
+        })
     }
 }
 
@@ -93,33 +122,35 @@ impl Earlier {
     fn find(
         path: &Path,
         staged: &Staged,
-        game: &Ruleset,
-        board: &Board,
-        leave: Leave,
+        (game, board): (&Ruleset, &Board),
+        leave: Leave<'_>,
+        resumes: bool,
     ) -> Result<Self> {
-        if leave.overwrite && !leave.resume {
+        if leave.overwrite && !resumes {
             return Ok(Self::default());
         }
         // Where locks are binding, only the handle that holds one may read.
         let file = staged.file().try_clone().map_err(Error::io("read", staged.path()))?;
-        let partial = match staged.size() > header_size(game, board) {
-            true => Some(Table::salvage(staged.path(), file)?),
-            false => None,
-        };
-        if !leave.resume {
-            return match (path.exists(), partial) {
+        let partial =
+            (staged.size() > header_size(game, board)).then(|| Table::salvage(staged.path(), file));
+        if !resumes {
+            return match (path.exists(), partial.transpose()?) {
                 (true, _) => Err(Error::Exists(path.into())),
                 (_, Some(_)) => Err(Error::Partial(staged.path().into())),
                 _ => Ok(Self::default()),
             };
         }
-        let partial = partial.map(|table| extensible(table, game, board)).transpose()?;
-        let finished = path.exists().then(|| extensible(Table::open_any(path)?, game, board));
-        let finished = match finished.transpose() {
-            // A forced run was interrupted, and this is the file that it was to replace.
-            Err(_) if leave.overwrite && partial.is_some() => None,
-            other => other?,
+        let usable = |table: Option<Result<Table>>, may_go: bool| match table
+            .map(|table| extensible(table?, game, board))
+            .transpose()
+        {
+            Err(error) if may_go && !matches!(error, Error::Io { .. }) => Ok(None),
+            other => other,
         };
+        let partial = usable(partial, leave.overwrite && !leave.resume)?;
+        // After a forced run was interrupted, this is the file that it was to replace.
+        let may_go = leave.overwrite && (!leave.resume || partial.is_some());
+        let finished = usable(path.exists().then(|| Table::open_any(path)), may_go)?;
         Ok(Self { finished, partial })
     }
 }

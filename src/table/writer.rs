@@ -8,7 +8,6 @@ use std::sync::Mutex;
 use ahash::AHashMap;
 use bytemuck::{bytes_of, cast_slice};
 
-use super::format::{BlockHead, damaged};
 use super::format::{END_MAGIC, Footer, IndexEntry, Le32, Le64, header, header_size};
 use super::{Digest, Encoded, Table, encode};
 use crate::model::{Board, Error, Result, Ruleset};
@@ -79,7 +78,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The a of the first layer that the file did not start with.
-    pub fn first_new_layer(&self) -> u64 {
+    fn first_new_layer(&self) -> u64 {
         self.old.as_ref().map_or(self.first_layer, Table::next_layer)
     }
 
@@ -107,19 +106,6 @@ impl<'a> Writer<'a> {
         self.old_digests = (self.first_layer..).map_while(|a| digests.remove(&a)).collect();
         self.old = old;
         Ok(())
-    }
-
-    /// For a caller that does not read the old layers: checks that their bytes are intact.
-    pub fn check_old(&self, monitor: &dyn Monitor) -> Result<()> {
-        // Opening a partial table has just done so.
-        let Some(old) = self.old.as_ref().filter(|old| old.is_complete()) else { return Ok(()) };
-        (0..old.index.len()).try_for_each(|block| {
-            let bytes = old.storage.read(old.bytes_of_block(block));
-            let bytes = bytes.map_err(Error::io("read", &old.path))?;
-            BlockHead::parse(&bytes)
-                .ok_or_else(|| damaged(&old.path, "a block fails its checksum"))?;
-            monitor.check()
-        })
     }
 
     /// Passes over the next layer if the file has it already, and says whether it has.

@@ -126,11 +126,18 @@ fn sigterm_saves_and_a_kill_loses_no_checkpoint() {
     use std::process::Stdio;
 
     let expected = output("layers 1500,1500,100,100");
-    for (signal, every, status) in [("-TERM", 600, Some(75)), ("-KILL", 0, None)] {
+    let warnings = ["-TERM", "-USR1", "-HUP"].map(|signal| (signal, 600, Some(75)));
+    for (signal, every, status) in warnings.into_iter().chain([("-KILL", 0, None)]) {
         let folder = Folder::new();
         let job = format!("layers 1500,1500,100,100 --checkpoint c --checkpoint-every {every}");
         // The output is more than a pipe holds, so the run cannot end before the signal.
         let mut command = folder.command(&job);
+        if signal == "-HUP" && cfg!(target_os = "linux") {
+            // These tests may themselves be under `nohup`.
+            command = std::process::Command::new("env");
+            command.current_dir(folder.path("")).arg("--default-signal=HUP");
+            command.args(crate::common::binary()).args(job.split(' '));
+        }
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut out = BufReader::new(child.stdout.take().unwrap());
         assert_eq!(out.by_ref().lines().take(200).count(), 200);

@@ -74,6 +74,33 @@ fn an_error_on_any_rank_is_one_message() {
 }
 
 #[test]
+fn ranks_on_different_jobs_are_refused() {
+    let others = [
+        ("layers 400", 2, "one job"),
+        ("count 401", 2, "one job"),
+        ("count 400 --misere", 2, "one job"),
+        ("count 400 --checkpoint c", 2, "one job"),
+        ("count", 1, "on rank 1"),
+    ];
+    for (other, status, cause) in others {
+        let folder = Folder::new();
+        let mut command = mpirun(&folder, 1, SHARED_MEMORY, "count 400");
+        command.args([":", "-n", "1"]).args(binary()).arg("--mpi").args(other.split(' '));
+        let ran = Ran::of(&mut command, b"");
+        ran.fails(status, cause);
+        assert!(ran.out.is_empty() && folder.names().is_empty(), "{ran:?}");
+    }
+}
+
+#[test]
+fn rank_0_writes_the_file() {
+    let folder = Folder::new();
+    run(&folder, 2, "layers 200 -o x").succeeds();
+    assert!(folder.names() == ["x"] && folder.read("x") == output("layers 200").as_bytes());
+    run(&folder, 2, "layers 200 -o /dev/full").fails(1, "make room");
+}
+
+#[test]
 fn after_a_signal_to_one_rank_other_ranks_go_on() {
     let expected = output("layers 2500,2500,60,60");
     for (signal, every, status, later) in [("-TERM", 600, 75, 2), ("-KILL", 0, 137, 1)] {

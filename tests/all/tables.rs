@@ -126,7 +126,7 @@ fn a_table_answers_as_its_board_does() {
             "layers",
             "export",
             "export --where a=3..7",
-            "export --where a=500..",
+            "export --where a=3..500",
             "claims",
         ] {
             let on_board = folder.run(&format!("{command} {board} --game {game}")).succeeds();

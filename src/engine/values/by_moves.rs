@@ -46,7 +46,7 @@ impl ByMoves {
         for cells in u64::from(!game.has_empty_position())..=cells {
             let level = levels.level(cells);
             let size = levels.shorter_than(&level, u64::MAX);
-            in_parallel(0..size.div_ceil(PIECE), |piece| {
+            let solve_piece = |piece: usize| {
                 monitor.check()?;
                 let mut rows = vec![0; board.rows()];
                 let mut moves = Vec::new();
@@ -57,7 +57,13 @@ impl ByMoves {
                     this.stored[this.ranks.rank(0, &rows)].store(stored, Relaxed);
                 }
                 Ok(())
-            })?;
+            };
+            let mut pieces = 0..size.div_ceil(PIECE);
+            if G::IS_PARALLEL {
+                in_parallel(pieces, solve_piece)
+            } else {
+                pieces.try_for_each(solve_piece)
+            }?;
             solved += size;
             monitor.advance(solved as f64 / this.stored.len() as f64, size as u64);
         }
@@ -84,11 +90,16 @@ impl ByMoves {
             }
         });
         let Some(to) = illegal else { return Ok(()) };
-        invalid!(
-            "the move from {} to {} must keep the rows sorted, remove a cell and lengthen no row",
-            Commas(from),
-            Commas(&to)
-        )
+        let broken = if to.len() != from.len() {
+            "changes the number of rows"
+        } else if !to.iter().rev().is_sorted() {
+            "does not leave the longest row first"
+        } else if to == from {
+            "removes nothing"
+        } else {
+            "lengthens a row"
+        };
+        invalid!("the move from {} to {} {broken}", Commas(from), Commas(&to))
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::model::{MAX_ROWS, Outcome, parse_number, parse_tuple, quote, row_name};
+use crate::model::{MAX_ROWS, Outcome, invalid, parse_number, parse_tuple, quote, row_name};
 
 /// What pandas, R and people call a column of row numbers; and the paper's n, which repeats a.
-const NO_ROWS: [&str; 9] =
-    ["", "index", "idx", "id", "no", "row", "level_0", "__index_level_0__", "n"];
+const NO_ROWS: [&str; 10] =
+    ["", "_", "index", "idx", "id", "no", "row", "level_0", "__index_level_0__", "n"];
 
 /// The names of a column that holds whole positions.
 const POSITIONS: [&str; 5] = ["position", "pos", "state", "partition", "shape"];
@@ -14,9 +14,34 @@ const POSITIONS: [&str; 5] = ["position", "pos", "state", "partition", "shape"];
 /// The names of a column of labels, and what a false or a zero means there.
 const LABELS: [(&[&str], Option<Outcome>); 3] = [
     (&["outcome", "label", "type", "class", "status", "result", "p/n", "pn"], None),
-    (&["grundy", "nimber", "sg", "is_n", "win", "winning", "is_winning"], Some(Outcome::P)),
+    (&["is_n", "win", "winning", "is_winning"], Some(Outcome::P)),
     (&["is_p", "p_position", "is_p_position", "losing", "is_losing"], Some(Outcome::N)),
 ];
+
+/// The names of a column of Grundy values, and of one of remoteness.
+const VALUES: [&[&str]; 2] = [&["grundy", "nimber", "sg"], &["remoteness"]];
+
+/// What a line says of its position.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Label {
+    pub outcome: Option<Outcome>,
+    /// Its Grundy value and its remoteness.
+    pub values: [Option<u64>; 2],
+}
+
+/// Refuses names for a list's columns that do not say what each one holds.
+pub(crate) fn check_columns(names: &[String]) -> crate::model::Result<&[String]> {
+    let why = match Columns::of(names) {
+        Err(why) if !names.is_empty() => why,
+        Ok(columns) if columns.is_guess => "no column is named a".into(),
+        Ok(Columns { notes, .. }) if !notes.is_empty() => "a name is not understood".into(),
+        _ => return Ok(names),
+    };
+    let names = quote(&names.join(","));
+    invalid!(
+        "the columns {names}: {why}; write a, b, c, ..., outcome, grundy, or _ to pass one over"
+    )
+}
 
 /// How the headers of our other reports start. Each could pass for positions.
 const REPORTS: [(&[&str], &str); 3] = [
@@ -39,8 +64,10 @@ pub(super) struct Columns {
     pub has_whole_positions: bool,
     /// Whether the names say nothing, so that the columns are taken in order.
     pub is_guess: bool,
-    pub label: Option<(usize, Option<Outcome>)>,
-    pub note: Option<String>,
+    /// The columns that may hold labels, of which the first is read.
+    outcomes: Vec<(usize, Option<Outcome>)>,
+    values: [Option<usize>; 2],
+    pub notes: Vec<String>,
 }
 
 /// A cell without its padding and quotes.
@@ -71,6 +98,12 @@ pub(super) fn missing(row: usize) -> String {
     format!("{} is missing; write 0 for an empty row", row_name(row))
 }
 
+/// Whether a column's name says that it holds no row, and no text of anyone's own.
+pub(super) fn is_index(name: &str) -> bool {
+    let name = name.to_lowercase();
+    NO_ROWS.contains(&&name[..]) || name.starts_with("unnamed")
+}
+
 /// Whether these cells are a header beyond doubt.
 pub(super) fn names_rows(cells: &[String]) -> bool {
     let has = |name: &str| cells.iter().any(|cell| cell.eq_ignore_ascii_case(name));
@@ -87,13 +120,19 @@ impl Columns {
             }
         }
         let find = |among: &[&str]| names.iter().position(|name| among.contains(&name.as_str()));
-        let label = LABELS.iter().find_map(|&(among, zero)| Some((find(among)?, zero)));
+        let of_kind = |&(among, zero): &(&'static [&str], _)| {
+            let columns = names.iter().enumerate().filter(|(_, name)| among.contains(&&name[..]));
+            columns.map(move |(column, _)| (column, zero))
+        };
+        let outcomes: Vec<_> = LABELS.iter().flat_map(of_kind).collect();
+        let values = VALUES.map(find);
         let is_spare = |column: &usize| {
             let name = names[*column].as_str();
-            let is_label = label.is_some_and(|label| label.0 == *column);
+            let is_label =
+                outcomes.iter().any(|label| label.0 == *column) || values.contains(&Some(*column));
             // Beside an m, n is a row like it.
             let is_row = name == "n" && find(&["m"]).is_some() && find(&["a"]).is_none();
-            is_row || !is_label && !NO_ROWS.contains(&name) && !name.starts_with("unnamed")
+            is_row || !is_label && !is_index(name)
         };
         let spare: Vec<_> = (0..names.len()).filter(is_spare).collect();
         let listed = |columns: &[usize]| {
@@ -118,7 +157,23 @@ impl Columns {
                 (spare, Some(note))
             }
         };
-        Ok(Self { rows, has_whole_positions: whole.is_some(), is_guess, label, note })
+        Ok(Self {
+            rows,
+            has_whole_positions: whole.is_some(),
+            is_guess,
+            outcomes,
+            values,
+            notes: Vec::from_iter(note),
+        })
+    }
+
+    /// The columns that say something of a position.
+    pub fn labels(&self) -> impl Iterator<Item = usize> {
+        self.outcomes
+            .first()
+            .map(|label| label.0)
+            .into_iter()
+            .chain(self.values.into_iter().flatten())
     }
 
     /// Reads the position in one line of cells.
@@ -140,40 +195,68 @@ impl Columns {
         Ok(())
     }
 
-    /// Passes over the column of labels after all, if none in a sample of lines is understood.
-    pub fn settle_label<'a>(
+    /// Keeps the first column of labels, and the columns of values, in which any cell of a sample is
+    /// understood.
+    pub fn settle_labels<'a>(
         &mut self,
         names: &[String],
-        mut sample: impl Iterator<Item = impl Fn(usize) -> Cell<'a>>,
+        sample: impl Iterator<Item = impl Fn(usize) -> Cell<'a>> + Clone,
     ) {
-        if let Some((column, _)) = self.label
-            && !sample.any(|line| self.outcome(line).is_ok())
-        {
-            self.label = None;
-            self.note.get_or_insert_with(|| {
-                format!("passed over the columns {}", quote(&names[column]))
-            });
-        }
+        let is_empty =
+            |column: &mut usize| sample.clone().all(|line| value(line(*column)).is_err());
+        let [grundy, remoteness] = self.values.each_mut().map(|column| column.take_if(is_empty));
+        // Truth values in place of Grundy values still say which are zero.
+        self.outcomes.extend(grundy.map(|column| (column, Some(Outcome::P))));
+        let is_understood = |&(column, zero): &(usize, _)| {
+            sample.clone().any(|line| outcome(line(column), zero).is_ok())
+        };
+        let kept = self.outcomes.iter().copied().find(is_understood);
+        let others = std::mem::replace(&mut self.outcomes, Vec::from_iter(kept));
+        let others = others.into_iter().filter(|&label| Some(label) != kept).map(|label| label.0);
+        // The paper's n says nothing new only as long as it repeats a.
+        let n = names.iter().position(|name| name == "n").filter(|&n| {
+            !self.rows.contains(&n)
+                && sample.clone().any(|line| value(line(n)) != value(line(self.rows[0])))
+        });
+        let note = |column: usize| format!("passed over the columns {}", quote(&names[column]));
+        self.notes.extend(others.chain(remoteness).chain(n).map(note));
     }
 
-    /// Reads the label in one line of cells.
-    pub fn outcome<'a>(&self, cell: impl Fn(usize) -> Cell<'a>) -> Result<Option<Outcome>, String> {
-        let Some((column, zero)) = self.label else { return Ok(None) };
-        let text = match cell(column) {
-            Cell::Whole(number) => number.to_string(),
-            Cell::Text(text) => bare(&text).to_lowercase(),
+    /// Reads what one line of cells says of its position. Beside a label, a value may be left out.
+    pub fn label<'a>(&self, cell: impl Fn(usize) -> Cell<'a>) -> Result<Label, String> {
+        let label = self.outcomes.first().map(|&(column, zero)| outcome(cell(column), zero));
+        let outcome = label.transpose()?;
+        let is_given = |cell: &Cell<'_>| {
+            outcome.is_none()
+                || !matches!(cell, Cell::Text(text) if ["", "null"].contains(&bare(text)))
         };
-        let is_zero = match text.as_str() {
-            "false" | "no" => Some(true),
-            "true" | "yes" => Some(false),
-            _ => parse_cell(&text).ok().map(|number| number == 0),
-        };
-        let by_value =
-            zero.zip(is_zero).map(|(zero, is_zero)| Outcome::of(is_zero == (zero == Outcome::P)));
-        match parse_label(&text).or(by_value) {
-            None => Err(format!("the label {} is not understood; write P or N", quote(&text))),
-            outcome => Ok(outcome),
-        }
+        let [grundy, remoteness] =
+            self.values.map(|column| column.map(&cell).filter(is_given).map(value).transpose());
+        Ok(Label { outcome, values: [grundy?, remoteness?] })
+    }
+}
+
+/// Reads a label. `zero` is what a false or a zero means, if anything.
+fn outcome(cell: Cell<'_>, zero: Option<Outcome>) -> Result<Outcome, String> {
+    let text = match cell {
+        Cell::Whole(number) => number.to_string(),
+        Cell::Text(text) => bare(&text).to_lowercase(),
+    };
+    let is_zero = match text.as_str() {
+        "false" | "no" => Some(true),
+        "true" | "yes" => Some(false),
+        _ => parse_cell(&text).ok().map(|number| number == 0),
+    };
+    let by_value =
+        zero.zip(is_zero).map(|(zero, is_zero)| Outcome::of(is_zero == (zero == Outcome::P)));
+    let not_understood = || format!("the label {} is not understood; write P or N", quote(&text));
+    parse_label(&text).or(by_value).ok_or_else(not_understood)
+}
+
+fn value(cell: Cell<'_>) -> Result<u64, String> {
+    match cell {
+        Cell::Whole(value) => Ok(value),
+        Cell::Text(text) => parse_cell(&text),
     }
 }
 

@@ -1,11 +1,14 @@
 //! The one reader of people's positions, for queries and for verification alike.
 //!
 //! This file tells what kind of file it has been given, by content and never by name. Text is cut
-//! into `records`, its `layout` is settled from the first of them, and `columns` says what a
-//! header means, in text and in Parquet.
+//! into `records` and `cells`, by CSV's and JSON's own rules. Only then is anything guessed, each time
+//! with a note: which line is the `header`, what its `columns` mean, and what `habits` the numbers have.
 
+mod cells;
 mod columns;
-mod layout;
+mod free;
+mod habits;
+mod header;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod records;
@@ -16,7 +19,10 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, Write};
 use std::path::Path;
 
-use crate::model::{Board, Error, Outcome, Result, Ruleset};
+pub(crate) use columns::{Label, check_columns};
+use flate2::bufread::GzDecoder;
+
+use crate::model::{Board, Error, Result, Ruleset, invalid};
 use crate::table::{MAGIC, Table};
 
 /// What the caller knows of a file.
@@ -28,6 +34,8 @@ pub(crate) struct Known<'a> {
     /// from its content, and it need not be answered line by line.
     pub is_whole: bool,
     pub rows: Option<usize>,
+    /// The names of its columns, if the caller has given them. It then has no header.
+    pub columns: &'a [String],
 }
 
 /// What a file holds, in the order in which it comes.
@@ -36,7 +44,7 @@ pub(crate) enum Item<'a> {
     #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     About(About),
     /// Lengths as they were written, not yet held against any game, with their label.
-    Position(Place, &'a mut [u64], Option<Outcome>),
+    Position(Place, &'a mut [u64], Label),
     /// What should have been a position, and why it is not.
     Bad(Place, String),
     /// How the file was read, where that was a choice.
@@ -92,6 +100,10 @@ pub(super) fn temporary_failed(error: io::Error) -> Error {
 /// The most times that a file may have been compressed.
 const MOST_WRAPPERS: usize = 2;
 
+/// The bytes that tell a file's kind, and those that are read at once.
+const START: usize = 64;
+const BUFFER: usize = 1 << 16;
+
 /// Files that are not read, by how they start.
 const FOREIGN: [(&[u8], &str); 14] = [
     (b"PK\x03\x04", "a zip archive, such as a spreadsheet (xlsx) or NumPy's npz"),
@@ -133,18 +145,21 @@ pub(crate) fn read_stream(
 
 /// `file` holds the same bytes as `stream`, for the formats that are not read from front to back.
 fn read(
-    stream: Box<dyn Read + '_>,
+    mut stream: Box<dyn Read + '_>,
     file: Option<File>,
     wrappers: usize,
     known: Known<'_>,
     take: &mut Take<'_>,
 ) -> Result<Option<Table>> {
-    let mut stream = BufReader::with_capacity(1 << 16, stream);
-    let start = stream.fill_buf().map_err(|error| known.failed(error))?;
-    let start = start[..start.len().min(64)].to_vec();
+    let first = first_bytes(&mut stream).map_err(|error| known.failed(error))?;
+    let start = first[..first.len().min(START)].to_vec();
+    let stream = BufReader::with_capacity(BUFFER, io::Cursor::new(first).chain(stream));
     // A table with a damaged start is still better called a table than bad text.
     let like_magic = start.iter().zip(MAGIC).filter(|&(&byte, magic)| byte == magic).count();
     if like_magic >= 7 && start.contains(&0) || start.len() > 3 && MAGIC.starts_with(&start) {
+        if !known.columns.is_empty() {
+            invalid!("--columns is for a list, and this is a table");
+        }
         return Table::from_file(known.name, seekable(stream, file, known)?).map(Some);
     }
     let refusal = |what| known.unreadable(format!("it is {what}; save it as CSV or Parquet"));
@@ -158,7 +173,7 @@ fn read(
         }
         #[cfg(not(feature = "parquet"))]
         [b'P', b'A', b'R', b'1', ..] => return Err(known.unreadable(super::NO_PARQUET)),
-        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(stream)),
+        [0x1f, 0x8b, ..] => Box::new(Gzip(Some(GzDecoder::new(stream)))),
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             let failed = |error| known.failed(error);
             let mut decoder = zstd::Decoder::with_buffer(stream).map_err(failed)?;
@@ -177,6 +192,43 @@ fn read(
         return Err(known.unreadable("it is compressed over and over; unpack it first"));
     }
     read(unpacked, None, wrappers + 1, known, take)
+}
+
+/// Enough of a stream to tell its kind, though a pipe may give a byte at a time. A whole line is
+/// enough, since whoever typed it may be waiting.
+fn first_bytes(stream: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; BUFFER];
+    let mut length = 0;
+    while length < START && !bytes[..length].iter().skip(1).any(|mark| b"\r\n".contains(mark)) {
+        match stream.read(&mut bytes[length..]) {
+            Ok(0) => break,
+            Err(error) if error.kind() == ErrorKind::Interrupted => (),
+            more => length += more?,
+        }
+    }
+    bytes.truncate(length);
+    Ok(bytes)
+}
+
+/// The members of a gzip file. Tapes and `dd` pad one with zeros, which flate2 takes for a member.
+struct Gzip<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for Gzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(mut member) = self.0.take() {
+            let length = member.read(buffer)?;
+            if length > 0 || buffer.is_empty() {
+                self.0 = Some(member);
+                return Ok(length);
+            }
+            let mut rest = member.into_inner();
+            while rest.fill_buf()?.starts_with(&[0]) {
+                rest.consume(1);
+            }
+            self.0 = (!rest.fill_buf()?.is_empty()).then(|| GzDecoder::new(rest));
+        }
+        Ok(0)
+    }
 }
 
 /// `file`, or else a temporary copy of `stream`.

@@ -4,15 +4,15 @@ use std::fs::{self, File};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use parquet::basic::ConvertedType;
+use parquet::basic::{ConvertedType, LogicalType};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
-use super::columns::{Cell, Columns};
-use super::layout::Habits;
+use super::columns::{Cell, Columns, Label};
+use super::habits::Habits;
 use super::{About, Item, Known, Place, Take};
 use crate::exchange::keys;
 use crate::model::{Board, Error, Result, parse_tuple, quote};
@@ -95,9 +95,20 @@ impl Reader<'_> {
                 constants.push(value.parse().map_or(Cell::Text(value.into()), Cell::Whole));
             }
         }
+        if !known.columns.is_empty() {
+            if known.columns.len() != names.len() {
+                let (has, named) = (names.len(), known.columns.len());
+                return Err(
+                    known.unreadable(format!("it has {has} columns, and {named} are named"))
+                );
+            }
+            names = known.columns.into();
+        }
         let mut columns = Columns::of(&names).map_err(|cause| known.unreadable(cause))?;
+        // Every column here has a name, so none is taken for row numbers.
+        columns.is_guess = false;
         let mut stored = columns.rows.clone();
-        stored.extend(columns.label.map(|label| label.0));
+        stored.extend(columns.labels());
         stored.retain(|&column| column < schema.len());
         if let Some(&column) = stored.iter().find(|&&column| schema[column].max_rep_level() > 0) {
             let name = quote(&schema[column].path().parts()[0]);
@@ -142,16 +153,17 @@ impl Reader<'_> {
                     }
                 };
                 if number == 0 {
-                    columns.settle_label(&names, (0..count.min(200)).map(line));
+                    columns.settle_labels(&names, (0..count.min(200)).map(line));
                 }
                 if self.habits.is_none() {
-                    columns.note.iter().try_for_each(|note| take(Item::Note(note.clone())))?;
+                    columns.notes.iter().try_for_each(|note| take(Item::Note(note.clone())))?;
                     let mut sample = vec![Vec::new(); count.min(200)];
                     for (index, rows) in sample.iter_mut().enumerate() {
                         _ = columns.position(line(index), rows);
                     }
                     let sample = sample.iter().map(Vec::as_slice).filter(|rows| !rows.is_empty());
-                    let habits = Habits::of(sample.collect(), true, known);
+                    let habits = Habits::of(sample.collect(), Some(&columns), known);
+                    let habits = habits.map_err(|why| known.unreadable(why))?;
                     habits.notes().try_for_each(|note| take(Item::Note(note.into())))?;
                     self.habits = Some(habits);
                 }
@@ -159,8 +171,11 @@ impl Reader<'_> {
                     number += 1;
                     rows.clear();
                     let read = columns.position(line(index), &mut rows).and_then(|()| {
-                        let label =
-                            if known.is_whole { columns.outcome(line(index))? } else { None };
+                        let label = if known.is_whole {
+                            columns.label(line(index))?
+                        } else {
+                            Label::default()
+                        };
                         Ok((self.habits.unwrap_or_default().undo(&mut rows)?, label))
                     });
                     take(match read {
@@ -199,6 +214,10 @@ fn next_piece(
 
     let is_decimal = column.converted_type() == ConvertedType::DECIMAL;
     let scale = if is_decimal { column.type_scale() } else { 0 };
+    // An unsigned integer is stored as the signed one with the same bits.
+    let is_unsigned =
+        matches!(column.converted_type(), ConvertedType::UINT_32 | ConvertedType::UINT_64);
+    let is_half = column.logical_type_ref() == Some(&LogicalType::Float16);
     // Whatever is not plainly whole is left to the reader of text, which says what is wrong.
     let integer = |value: i128| match u64::try_from(value) {
         Ok(whole) if scale == 0 => Cell::Whole(whole),
@@ -207,11 +226,12 @@ fn next_piece(
         ),
     };
     let float = |value: f64| match value {
-        _ if value == f64::from(value as u32) => Cell::Whole(value as u64),
+        _ if value == value as u64 as f64 && value < u64::MAX as f64 => Cell::Whole(value as u64),
         _ if value.is_nan() => Cell::Text("".into()),
         _ => Cell::Text(value.to_string().into()),
     };
     let bytes = |bytes: &[u8]| match bytes {
+        &[low, high] if is_half => float(half::f16::from_le_bytes([low, high]).into()),
         [first, rest @ ..] if is_decimal => {
             let append = |value: i128, &byte: &u8| value.saturating_mul(256) | i128::from(byte);
             integer(rest.iter().fold(i128::from(*first as i8), append))
@@ -222,6 +242,12 @@ fn next_piece(
     match reader {
         ColumnReader::BoolColumnReader(reader) => {
             read(reader, piece, |value| Cell::Text(value.to_string().into()))
+        }
+        ColumnReader::Int32ColumnReader(reader) if is_unsigned => {
+            read(reader, piece, |value| Cell::Whole(value.cast_unsigned().into()))
+        }
+        ColumnReader::Int64ColumnReader(reader) if is_unsigned => {
+            read(reader, piece, |value| Cell::Whole(value.cast_unsigned()))
         }
         ColumnReader::Int32ColumnReader(reader) => {
             read(reader, piece, |value| integer(value.into()))

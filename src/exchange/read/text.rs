@@ -2,13 +2,16 @@
 
 use std::io::{BufReader, Read};
 
-use super::columns::{Cell, Columns, missing, parse_cell, parse_label};
-use super::layout::{
-    Habits, Header, Splitter, delimiter, is_b_file, is_digits, is_object, is_size,
-};
-use super::records::{Record, Records, closes, opens, uncommented};
+use ahash::AHashSet;
+
+use super::cells::{Splitter, delimiter, is_blank};
+use super::columns::{Cell, Columns, Label, is_index, missing, parse_cell};
+use super::free::{Parsed, after_number, bracketed, parse_free, parse_object};
+use super::habits::{Habits, is_b_file, is_digits};
+use super::header::Header;
+use super::records::{Record, Records, is_object};
 use super::{Item, Known, Place, Take};
-use crate::model::{Error, Outcome, Result, is_tuple, parse_tuple, quote};
+use crate::model::{Error, Result, quote};
 
 pub(super) const BINARY: &str = "binary data, or UTF-16 without a byte order mark";
 
@@ -17,58 +20,50 @@ pub(super) const BINARY: &str = "binary data, or UTF-16 without a byte order mar
 const SAMPLE: usize = 200;
 const SAMPLE_BYTES: usize = 1 << 24;
 
+/// The most notes on lines below the header. Each is given once.
+const MOST_NOTES: usize = 20;
+
 pub(super) fn read(
     stream: BufReader<impl Read>,
     known: Known<'_>,
     take: &mut Take<'_>,
 ) -> Result<()> {
+    let failed = |error| known.failed(error);
     let mut records = Records::new(stream);
-    let mut record = Record::default();
     let mut parser = Parser::new(known);
-    let mut sample = Vec::new();
-    let mut filled = 0;
-    let mut bytes = 0;
-    let mut has_data = false;
-    // Whoever asks a question may be waiting for the answer before sending more.
-    while filled < SAMPLE
-        && bytes < SAMPLE_BYTES
-        && (known.is_whole || !has_data || records.is_ready())
-        && records.next(&mut record).map_err(|error| known.failed(error))?
-    {
-        if record.text.contains(&0) {
-            return Err(known.unreadable(format!("it is {BINARY}; save it as UTF-8")));
-        }
-        let text = content(&record);
-        has_data = has_data || record.fault.is_some() || parser.splitter.is_data(&text, known);
-        filled += usize::from(!is_blank(&text));
-        bytes += record.text.len() + size_of_val(&record);
-        sample.push(record.clone());
-    }
+    let sample = parser.sample(&mut records)?;
+    let first_data = parser.settle_top(&sample, take)?;
 
-    let start = parser.settle(&sample, take)?;
-    sample[start..].iter().try_for_each(|record| parser.give(record, take))?;
-    while records.next(&mut record).map_err(|error| known.failed(error))? {
+    // The sample is read again, now that it is known what a row is.
+    records.table = parser.table;
+    records.unread.extend(sample.into_iter().skip(first_data));
+    let mut record = Record::default();
+    let mut rows = Vec::new();
+    while !records.unread.is_empty() && records.next_row(&mut record).map_err(failed)? {
+        rows.push(record.clone());
+    }
+    parser.settle_columns(&rows).map_err(|why| known.unreadable(why))?;
+    parser.settle_habits(&rows, take)?;
+    rows.iter().try_for_each(|row| parser.give(row, take))?;
+    while records.next_row(&mut record).map_err(failed)? {
         parser.give(&record, take)?;
+        records.table = parser.table;
     }
     Ok(())
 }
-
-fn content(record: &Record) -> String {
-    String::from_utf8_lossy(uncommented(&record.text)).into()
-}
-
-/// Whether a line holds nothing, or only a rule under a header.
-fn is_blank(text: &str) -> bool {
-    text.chars().all(|mark| mark.is_whitespace() || ",;|-=:\"".contains(mark))
-}
-
-type Parsed = Result<(Vec<u64>, Option<Outcome>), String>;
 
 struct Parser<'a> {
     known: Known<'a>,
     splitter: Splitter,
     header: Option<Header>,
+    /// The header's delimiter, if its columns are more than the rows in order.
+    table: Option<u8>,
     habits: Habits,
+    /// The most labels and values that have been understood in one JSON object.
+    labels: usize,
+    /// The notes that have been made, and those of them that wait to be given.
+    noted: AHashSet<String>,
+    notes: Vec<String>,
     /// Room for a plain line's numbers, and for its rows.
     numbers: Vec<u64>,
     rows: Vec<u64>,
@@ -76,32 +71,118 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(known: Known<'a>) -> Self {
-        let (splitter, habits) = Default::default();
-        Self { known, splitter, header: None, habits, numbers: Vec::new(), rows: Vec::new() }
+        let (splitter, header, table, habits, labels, noted, notes, numbers, rows) =
+            Default::default();
+        Self { known, splitter, header, table, habits, labels, noted, notes, numbers, rows }
     }
 
-    /// Settles the header and the habits, and returns where in the sample the data start.
-    fn settle(&mut self, sample: &[Record], take: &mut Take<'_>) -> Result<usize> {
-        let known = self.known;
-        let lines: Vec<_> = sample.iter().map(content).collect();
-        let (header_line, start) =
-            self.find_header(sample, &lines).map_err(|why| known.unreadable(why))?;
-        for title in (0..start).filter(|&line| !is_blank(&lines[line]) && Some(line) != header_line)
-        {
-            let line = sample[title].line;
-            let text = quote(lines[title].trim());
-            take(Item::Note(format!("took line {line} for a heading: {text}")))?;
-        }
-        if let Some(note) = self.header.as_ref().and_then(|header| header.columns.note.clone()) {
-            take(Item::Note(note))?;
-        }
+    fn set_header(&mut self, header: Option<Header>) {
+        self.table = header.as_ref().filter(|x| !x.is_plain()).map(|header| header.delimiter);
+        self.header = header;
+    }
 
-        let data = lines[start..].iter().filter(|line| !is_blank(line));
-        let parsed: Vec<_> = data.flat_map(|line| self.parse(line)).flatten().collect();
+    fn note(&mut self, note: String) {
+        let note = match self.noted.len() {
+            ..MOST_NOTES => note,
+            _ => "there are more such lines, which get no note of their own".into(),
+        };
+        if self.noted.insert(note.clone()) {
+            self.notes.push(note);
+        }
+    }
+
+    fn sample(&mut self, records: &mut Records<impl Read>) -> Result<Vec<Record>> {
+        let known = self.known;
+        let mut record = Record::default();
+        let mut sample = Vec::new();
+        let (mut filled, mut bytes, mut has_data) = (0, 0, false);
+        // Whoever asks a question may be waiting for the answer before sending more.
+        while filled < SAMPLE
+            && bytes < SAMPLE_BYTES
+            && (known.is_whole || !has_data || records.is_ready())
+            && records.next(&mut record).map_err(|error| known.failed(error))?
+        {
+            if record.text.contains(&0) {
+                return Err(known.unreadable(format!("it is {BINARY}; save it as UTF-8")));
+            }
+            let text = record.content();
+            let has_header = records.table.is_some() || !known.columns.is_empty();
+            has_data = has_data
+                || has_header && !is_blank(&text)
+                || record.fault.is_some()
+                || self.splitter.is_data(&text, known);
+            if !has_data && let Some(Ok(header)) = self.splitter.header_in(&record) {
+                records.table = (!header.is_plain()).then_some(header.delimiter);
+                records.finish_row(&mut record).map_err(|error| known.failed(error))?;
+            }
+            filled += usize::from(!is_blank(&text));
+            bytes += record.text.len() + size_of_val(&record);
+            sample.push(record.clone());
+        }
+        Ok(sample)
+    }
+
+    /// Settles the header, and returns where in the sample the data start.
+    fn settle_top(&mut self, sample: &[Record], take: &mut Take<'_>) -> Result<usize> {
+        let top =
+            self.splitter.top(sample, self.known).map_err(|why| self.known.unreadable(why))?;
+        for (place, title) in sample[..top.first_data].iter().enumerate() {
+            let (line, text) = (title.line, title.content());
+            if Some(place) == top.header_place {
+                continue;
+            } else if is_blank(&text) {
+                self.pass_over(title);
+            } else {
+                take(Item::Note(format!(
+                    "took line {line} for a heading: {}",
+                    quote(text.trim())
+                )))?;
+            }
+        }
+        top.note.into_iter().for_each(|note| self.note(note));
+        self.set_header(top.header);
+        Ok(top.first_data)
+    }
+
+    /// Holds the header's names against the rows below it.
+    fn settle_columns(&mut self, rows: &[Record]) -> Result<(), String> {
+        let Some(mut header) = self.header.take() else { return Ok(()) };
+        let below = rows.iter().filter(|row| !is_blank(&row.content()));
+        let text = |row: &Record| match self.table {
+            Some(_) => String::from_utf8_lossy(&row.text).into(),
+            None => row.content(),
+        };
+        let below: Vec<_> =
+            below.map(|row| self.splitter.cells(&text(row), header.delimiter)).collect();
+        let is_one_short = below.iter().all(|cells| cells.len() == header.names.len() + 1);
+        let row_names: AHashSet<_> = below.iter().map(|cells| cells.first()).collect();
+        let is_guess = self.known.columns.is_empty() && !below.is_empty();
+        if is_guess && is_one_short && row_names.len() == below.len() {
+            // R gives its row names no heading.
+            header.names.insert(0, String::new());
+            header = Header::new(header.delimiter, header.names)?;
+            self.note(
+                "took the first column, which the header does not name, for row names".into(),
+            );
+        }
+        if is_guess {
+            header.columns.settle_labels(&header.names, below.iter().map(|cells| cell_of(cells)));
+        }
+        header.columns.notes.iter().for_each(|note| self.note(note.clone()));
+        self.set_header(Some(header));
+        Ok(())
+    }
+
+    fn settle_habits(&mut self, rows: &[Record], take: &mut Take<'_>) -> Result<()> {
+        let known = self.known;
+        let parsed: Vec<_> = rows.iter().flat_map(|row| self.parse(row)).flatten().collect();
         let positions: Vec<_> = parsed.iter().map(|(rows, _)| &rows[..]).collect();
-        let has_names = self.header.as_ref().is_some_and(|header| !header.columns.is_guess);
-        if known.is_whole && self.header.is_none() {
-            let is_spaced = lines[start..].iter().all(|line| !line.contains([',', ';']));
+        let first_object = rows.iter().find(|row| is_object(&row.text));
+        let of_object = first_object.and_then(|row| parse_object(&row.content()).ok());
+        let columns = self.header.as_ref().map(|header| &header.columns);
+        let columns = columns.or(of_object.as_ref().map(|(columns, ..)| columns));
+        if known.is_whole && columns.is_none() {
+            let is_spaced = rows.iter().all(|row| !row.content().contains([',', ';']));
             if known.game.is_chomp() && is_spaced && is_b_file(&positions) {
                 return Err(Error::BFile(known.name.into()));
             }
@@ -112,149 +193,49 @@ impl<'a> Parser<'a> {
                 ));
             }
         }
-        self.habits = Habits::of(positions, has_names, known);
-        self.habits.notes().try_for_each(|note| take(Item::Note(note.into())))?;
-        Ok(start)
-    }
-
-    /// Returns the header's place in the sample, if there is one, and that of the first data.
-    fn find_header(
-        &mut self,
-        sample: &[Record],
-        lines: &[String],
-    ) -> Result<(Option<usize>, usize), String> {
-        let Self { known, splitter, .. } = self;
-        let mut is_data =
-            |line: usize| sample[line].fault.is_some() || splitter.is_data(&lines[line], *known);
-        let data: Vec<_> = (0..lines.len()).filter(|&line| is_data(line)).collect();
-        let rows_in = |line: usize| parse_tuple(&lines[line]).map_or(0, |rows| rows.len());
-        let mut first = data.first().copied().unwrap_or(lines.len());
-        if let Some(second) = data.get(1).filter(|_| known.is_whole) {
-            let rest: Vec<_> = data[1..].iter().map(|&line| &lines[line][..]).collect();
-            first = if is_size(&lines[first], &rest, known.game) { *second } else { first };
-        }
-        // `0,1` is pandas' header, unless what follows is shortest first or counts on from it.
-        let numbers = |line: usize| parse_tuple(lines.get(line)?).ok();
-        if numbers(first).is_some_and(|next| {
-            matches!(next[..], [b, a] if b < a) || matches!(next[..], [1, a, _, ..] if a > 1)
-        }) {
-            first = (0..first).rfind(|&line| numbers(line) == Some(vec![0, 1])).unwrap_or(first);
-        }
-
-        // A title may hold numbers, so one that is no position does not end the search.
-        let is_position = |line: &usize| rows_in(*line) > 1 && !lines[*line].contains('x');
-        let end = data.iter().copied().find(is_position).unwrap_or(lines.len());
-        let named = (0..end).find_map(|line| Some((line, splitter.named_header(&lines[line])?)));
-        let (place, header) = match named {
-            // Below such a header, every line is a position or an error.
-            Some((line, header)) => {
-                first = line + 1;
-                (line, header)
-            }
-            None if data.is_empty() && lines.iter().all(|line| is_blank(line)) => {
-                return Ok((None, first));
-            }
-            // With no data, what would have been titles is better reported.
-            None if data.is_empty() && !known.is_whole => return Ok((None, 0)),
-            None if data.is_empty() => {
-                return Err("no positions were found; is it a list of numbers?".into());
-            }
-            None => match self.unnamed_header(&sample[..first], &lines[..=first]) {
-                Some(found) => found,
-                None => return Ok((None, first)),
-            },
-        };
-
-        let mut header = header?;
-        let below = lines[first..].iter().filter(|line| !is_blank(line));
-        let widths: Vec<_> =
-            below.map(|line| self.splitter.cells(line, header.delimiter)).collect();
-        let is_one_short = widths.iter().all(|cells| cells.len() == header.names.len() + 1);
-        let row_names: std::collections::HashSet<_> =
-            widths.iter().map(|cells| cells.first()).collect();
-        if is_one_short && row_names.len() == widths.len() && !widths.is_empty() {
-            // R gives its row names no heading.
-            header.names.insert(0, String::new());
-            header = Header::new(header.delimiter, header.names)?;
-        }
-        let cells = |line: usize| {
-            let cells: &Vec<String> = &widths[line];
-            move |column| Cell::Text(cells.get(column).map_or("", String::as_str).into())
-        };
-        header.columns.settle_label(&header.names, (0..widths.len()).map(cells));
-        self.header = Some(header);
-        Ok((Some(place), first))
-    }
-
-    /// The line above the data, if it has as many cells; or NumPy's header, which is a comment.
-    fn unnamed_header(
-        &mut self,
-        above: &[Record],
-        lines: &[String],
-    ) -> Option<(usize, Result<Header, String>)> {
-        let delimiter = delimiter(&lines[above.len()]);
-        let width = self.splitter.cells(&lines[above.len()], delimiter).len();
-        for (line, record) in above.iter().enumerate().rev() {
-            let comment =
-                String::from_utf8_lossy(record.text.strip_prefix(b"#").unwrap_or_default());
-            if let Some(Ok(header)) = self.splitter.named_header(&comment)
-                && header.names.len() == width
-            {
-                return Some((line, Ok(header)));
-            }
-        }
-        let line = (0..above.len()).rfind(|&line| !is_blank(&lines[line]))?;
-        let names = self.splitter.cells(&lines[line], delimiter);
-        let is_prose = delimiter == b' ' && names.iter().any(|name| name.eq_ignore_ascii_case("a"));
-        let fits = names.len() == width && !is_prose && (width > 1 || names == ["position"]);
-        // R and pandas give a column of row names no heading.
-        let is_one_short = names.len() + 1 == width && width > 2;
-        let header = Header::new(delimiter, names);
-        let is_sure = header.as_ref().is_ok_and(|header| !header.columns.is_guess)
-            || lines[line].contains('"');
-        (fits || is_one_short && is_sure).then_some((line, header))
+        self.habits = Habits::of(positions, columns, known).map_err(|why| known.unreadable(why))?;
+        self.notes.extend(self.habits.notes().map(String::from));
+        self.notes.drain(..).try_for_each(|note| take(Item::Note(note)))
     }
 
     fn give(&mut self, record: &Record, take: &mut Take<'_>) -> Result<()> {
         let place = Place::Line(record.line);
         let habits = self.habits;
-        let mut give = |parsed: Result<(&mut [u64], Option<Outcome>), String>| match parsed
+        let mut give = |parsed: Result<(&mut [u64], Label), String>| match parsed
             .and_then(|(rows, label)| Ok((habits.undo(rows)?, label)))
         {
             Ok((rows, label)) => take(Item::Position(place, rows, label)),
             Err(cause) => take(Item::Bad(place, cause)),
         };
-        if let Some(fault) = &record.fault {
-            return give(Err(fault.clone()));
+        if record.fault.is_none() && self.parse_plain(&record.text).is_some() {
+            return give(Ok((&mut self.rows, Label::default())));
         }
-        if self.parse_plain(&record.text).is_some() {
-            return give(Ok((&mut self.rows, None)));
-        }
-        let text = content(record);
-        if is_blank(&text) {
-            return Ok(());
-        }
-        for parsed in self.parse(&text) {
+        for parsed in self.parse(record) {
             match parsed {
                 Ok((mut rows, label)) => give(Ok((&mut rows, label)))?,
-                Err(_) if self.follow_header(&text) => (),
+                Err(_) if self.follow_header(record) => (),
                 Err(cause) => give(Err(cause))?,
             }
         }
-        Ok(())
+        self.notes.drain(..).try_for_each(|note| take(Item::Note(note)))
     }
 
     /// Whether a line is another header, as where files were joined. It then holds from here on.
-    fn follow_header(&mut self, line: &str) -> bool {
+    fn follow_header(&mut self, record: &Record) -> bool {
+        if !self.known.columns.is_empty() || record.fault.is_some() {
+            return false;
+        }
         if let Some(header) = &self.header {
-            let names = self.splitter.cells(line, header.delimiter);
+            let names = self.splitter.cells(&record.content(), header.delimiter);
             let filled = |name: &&String| !name.is_empty();
             if names.iter().filter(filled).eq(header.names.iter().filter(filled)) {
                 return true;
             }
         }
-        let Some(Ok(header)) = self.splitter.named_header(line) else { return false };
-        self.header = Some(header);
+        let Some(Ok(header)) = self.splitter.header_in(record) else { return false };
+        self.note(format!("took line {} for another header", record.line));
+        header.columns.notes.iter().for_each(|note| self.note(note.clone()));
+        self.set_header(Some(header));
         true
     }
 
@@ -274,7 +255,7 @@ impl<'a> Parser<'a> {
             Some(Header { names, columns, delimiter })
                 if names.len() == self.numbers.len()
                     && *delimiter == b','
-                    && columns.label.is_none() =>
+                    && columns.labels().next().is_none() =>
             {
                 self.rows.extend(columns.rows.iter().map(|&column| self.numbers[column]));
             }
@@ -283,122 +264,134 @@ impl<'a> Parser<'a> {
         Some(())
     }
 
-    /// The positions on a line: nearly always one.
-    fn parse(&mut self, line: &str) -> Vec<Parsed> {
+    /// The positions in a record: nearly always one.
+    fn parse(&mut self, record: &Record) -> Vec<Parsed> {
+        if let Some(fault) = &record.fault {
+            return vec![Err(fault.clone())];
+        }
+        let (whole, line) = (String::from_utf8_lossy(&record.text), record.content());
+        let parsed = if is_object(&record.text) && self.table.is_none() {
+            vec![self.parse_keys(&line)]
+        } else if let Some(row) = self.parse_row(&whole, &line) {
+            let first = record.line;
+            if row.is_ok() && record.more_lines > 0 {
+                let last = first + record.more_lines;
+                self.note(format!("took lines {first} to {last} for one row, as their quotes say"));
+            } else if row.is_ok() && is_blank(&line) {
+                self.note(format!("took line {first} for a row, not for a comment"));
+            }
+            vec![row]
+        } else if is_blank(&line) {
+            self.pass_over(record);
+            return Vec::new();
+        } else {
+            self.parse_line(&line)
+        };
+        if parsed.iter().any(Result::is_ok) && has_point_and_three_zeros(&line) {
+            self.note("read numbers such as 2.000 as 2, and not as thousands".into());
+        }
+        parsed
+    }
+
+    /// A JSON object. Once another's labels have been understood, this one's must be too.
+    fn parse_keys(&mut self, object: &str) -> Parsed {
+        let (mut columns, names, cells) = parse_object(object)?;
+        let strict = by_columns(&columns, &cells, self.known);
+        let named = columns.labels().count();
+        columns.settle_labels(&names, [&cells].into_iter().map(|cells| cell_of(cells)));
+        if columns.labels().count() < self.labels.min(named) {
+            return strict;
+        }
+        self.labels = self.labels.max(columns.labels().count());
+        columns.notes.iter().for_each(|note| self.note(note.clone()));
+        by_columns(&columns, &cells, self.known)
+    }
+
+    /// A row of the table, if there is one. A `#` in it is text, unless the row makes no sense so, or
+    /// it stands apart before a row number.
+    fn parse_row(&mut self, whole: &str, uncommented: &str) -> Option<Parsed> {
+        let header = self.header.as_ref().filter(|_| self.table.is_some() && !is_blank(whole))?;
+        if whole.starts_with("# ") && is_index(&header.names[0]) {
+            return None;
+        }
+        let mut parse = |line: &str| {
+            let has_ours = line.as_bytes().contains(&header.delimiter);
+            let cells = self
+                .splitter
+                .cells(line, if has_ours { header.delimiter } else { delimiter(line) });
+            let is_full =
+                cells.len() == header.names.len() && cells.iter().any(|x| parse_cell(x).is_ok());
+            match cells.len() > header.names.len() {
+                true => (Err(too_many(header.names.len())), is_full),
+                false => (by_columns(&header.columns, &cells, self.known), is_full),
+            }
+        };
+        let (row, is_full) = parse(whole);
+        if row.is_ok() || whole == uncommented {
+            return Some(row);
+        }
+        if is_blank(uncommented) {
+            let starts_with_text = !header.columns.rows.contains(&0);
+            return (is_full && starts_with_text && !whole.starts_with("# ")).then_some(row);
+        }
+        Some(parse(uncommented).0.or(row))
+    }
+
+    /// A line with no header above it, or with one that only names the rows in order.
+    fn parse_line(&mut self, line: &str) -> Vec<Parsed> {
         let is_whole = self.known.is_whole;
-        let by_columns = |columns: &Columns, cells: &[String]| {
-            let cell = |column| Cell::Text(cells.get(column).map_or("", String::as_str).into());
-            let mut rows = Vec::new();
-            columns.position(cell, &mut rows)?;
-            // A question's label is beside the point.
-            Ok((rows, if is_whole { columns.outcome(cell)? } else { None }))
-        };
-        if is_object(line) {
-            let parsed = parse_object(line);
-            return vec![parsed.and_then(|(columns, cells)| by_columns(&columns, &cells))];
-        }
-        let too_many = |width| {
-            format!(
-                "there are more than the {width} fields of the header; if numbers have thousands \
-                 separators, remove them"
-            )
-        };
-        match &self.header {
-            Some(header) if !header.is_plain() => {
-                let has_ours = line.as_bytes().contains(&header.delimiter);
-                let cells = self
-                    .splitter
-                    .cells(line, if has_ours { header.delimiter } else { delimiter(line) });
-                if cells.len() > header.names.len() {
-                    return vec![Err(too_many(header.names.len()))];
-                }
-                vec![by_columns(&header.columns, &cells)]
+        // A rectangle or a sum has no columns to count.
+        let has_columns = |_: &_| !line.replace("e+", "").contains(['x', 'X', '×', '^', '+']);
+        let width = self.header.as_ref().filter(has_columns).map(|header| header.names.len());
+        let to_width = |(rows, label): (Vec<u64>, _)| match width {
+            Some(width) if rows.len() < width && is_whole => Err(missing(rows.len())),
+            Some(width) if rows.iter().skip(width).any(|&length| length > 0 || is_whole) => {
+                Err(too_many(width))
             }
-            header => {
-                // A rectangle or a sum has no columns to count.
-                let has_columns =
-                    |_: &_| !line.replace("e+", "").contains(['x', 'X', '×', '^', '+']);
-                let width = header.as_ref().filter(has_columns).map(|header| header.names.len());
-                let to_width = |(rows, label): (Vec<u64>, _)| match width {
-                    Some(width) if rows.len() < width && is_whole => Err(missing(rows.len())),
-                    Some(width)
-                        if rows.iter().skip(width).any(|&length| length > 0 || is_whole) =>
-                    {
-                        Err(too_many(width))
-                    }
-                    _ => Ok((rows, label)),
-                };
-                let parse = |text| parse_free(text, &mut self.splitter).and_then(to_width);
-                bracketed(line).into_iter().map(parse).collect()
-            }
+            _ => Ok((rows, label)),
+        };
+        let parse = |text| {
+            let item = after_number(text).inspect(|_| {
+                self.note("took the number that starts a line, as in `12.`, for an item's".into());
+            });
+            parse_free(item.unwrap_or(text), &mut self.splitter).and_then(to_width)
+        };
+        bracketed(line).into_iter().map(parse).collect()
+    }
+
+    /// Notes a comment that would be a position without its `#`.
+    fn pass_over(&mut self, record: &Record) {
+        let whole = String::from_utf8_lossy(&record.text);
+        let Some((_, comment)) = whole.split_once('#') else { return };
+        let is_row = self.parse_row(comment, comment).is_some_and(|row| row.is_ok());
+        if is_row || parse_free(comment, &mut self.splitter).is_ok_and(|(rows, _)| rows.len() > 1) {
+            self.note(format!("took line {} for a comment: {}", record.line, quote(whole.trim())));
         }
     }
 }
 
-/// The parts of a line such as `(1, 0), (2, 1),`; or else the line.
-fn bracketed(line: &str) -> Vec<&str> {
-    let is_bracket = |is: fn(u8) -> bool| move |mark: char| u8::try_from(mark).is_ok_and(is);
-    let parts: Vec<_> = line
-        .split_inclusive(is_bracket(closes))
-        .map(|part| part.trim_matches([' ', '\t', ',', ';']))
-        .filter(|part| !part.is_empty())
-        .collect();
-    let all_bracketed = parts.iter().all(|part| part.starts_with(is_bracket(opens)));
-    if all_bracketed && !line.contains('^') { parts } else { vec![line] }
+fn cell_of<'a>(cells: &'a [String]) -> impl Fn(usize) -> Cell<'a> {
+    |column| Cell::Text(cells.get(column).map_or("", String::as_str).into())
 }
 
-/// A position in any notation, perhaps with a label before or after it.
-fn parse_free(line: &str, splitter: &mut Splitter) -> Parsed {
-    // The number of an item in a list, as in `12. 5 3 1`.
-    let numbered = line.trim_start().split_once(['.', ')', ':']).filter(|(number, rest)| {
-        number.parse::<u64>().is_ok()
-            && rest.starts_with(' ')
-            && !rest.contains('.')
-            && is_tuple(rest)
-    });
-    let line = numbered.map_or(line, |(_, rest)| rest);
-    // What `query` says after the outcome.
-    let answer = [" P ", " N "].iter().filter_map(|outcome| line.find(outcome)).min();
-    let line = answer.map_or(line, |at| &line[..at + 2]);
-    let is_joint = |mark: char| mark.is_whitespace() || ",;:|>=".contains(mark);
-    let line = line.trim_end_matches(is_joint);
-    let last = line.rsplit_once(is_joint).and_then(|(rest, word)| {
-        Some((rest.trim_end_matches(|mark| is_joint(mark) || mark == '-'), parse_label(word)?))
-    });
-    let first = line.trim_start().split_once(is_joint);
-    let first = first.and_then(|(word, rest)| Some((rest, parse_label(word)?)));
-    let (text, label) = last.or(first).map_or((line, None), |(text, label)| (text, Some(label)));
-
-    let delimiter = delimiter(text);
-    let has_decimal_commas = delimiter != b',' && delimiter != b' ' && text.contains(',');
-    let rows = if delimiter == b'|' || has_decimal_commas {
-        let cells = splitter.cells(text.trim_start_matches([' ', '|']), delimiter);
-        cells.iter().map(|cell| parse_cell(cell)).collect::<Result<_, _>>()?
-    } else if delimiter == b'\t' && text.contains("\t\t") {
-        return Err(format!("a number is missing in {}", quote(text)));
-    } else {
-        parse_tuple(text).map_err(|error| error.to_string())?
-    };
-    Ok((rows, label))
+fn by_columns(columns: &Columns, cells: &[String], known: Known<'_>) -> Parsed {
+    let mut rows = Vec::new();
+    columns.position(cell_of(cells), &mut rows)?;
+    // A question's label is beside the point.
+    Ok((rows, if known.is_whole { columns.label(cell_of(cells))? } else { Label::default() }))
 }
 
-/// A JSON object, as the names of columns and one line of cells.
-fn parse_object(line: &str) -> Result<(Columns, Vec<String>), String> {
-    let object: serde_json::Map<_, _> = serde_json::from_str(line.trim_end_matches([' ', ',']))
-        .map_err(|error| format!("its JSON is not understood: {error}"))?;
-    let names: Vec<_> = object.keys().cloned().collect();
-    let mut columns = Columns::of(&names)?;
-    let is_nested = |value: &serde_json::Value| value.is_object() || value[0].is_array();
-    let values: Vec<_> = object.values().collect();
-    if columns.is_guess || columns.rows.iter().any(|&column| is_nested(values[column])) {
-        return Err("a JSON object must be one position, under the key \"position\" or the keys \
-                    a, b, c, ...; write a list of those, or a list of lists"
-            .into());
-    }
-    let cells: Vec<_> = values.iter().map(ToString::to_string).collect();
-    columns.settle_label(
-        &names,
-        [|column: usize| Cell::Text(cells[column].as_str().into())].into_iter(),
-    );
-    Ok((columns, cells))
+fn too_many(width: usize) -> String {
+    format!(
+        "there are more than the {width} fields of the header; if numbers have thousands \
+         separators, remove them"
+    )
+}
+
+/// Whether a line has a number that is a whole number in some countries, and thousands in others.
+fn has_point_and_three_zeros(line: &str) -> bool {
+    let numbers = line.split(|mark: char| !mark.is_ascii_alphanumeric() && mark != '.');
+    numbers
+        .filter_map(|number| number.strip_suffix(".000")?.parse().ok())
+        .any(|x: u16| (1..1000).contains(&x))
 }

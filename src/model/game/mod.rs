@@ -33,6 +33,9 @@ pub trait Game: Sync {
     /// the engine a check. If that is untrue, the results are wrong.
     const KEEPS_TO_BOUNDS: bool = false;
 
+    /// Whether a [`Valuation`](crate::Valuation) may ask for moves on other threads than its caller's.
+    const IS_PARALLEL: bool = true;
+
     /// Visits every position that one move from `from` reaches, each sorted longest row first.
     fn moves(&self, from: &[u64], visit: impl FnMut(&[u64]));
 

@@ -10,10 +10,9 @@ pub(super) use table::write_long;
 
 use super::Options;
 use crate::engine::{Estimate, Sieve, Solver};
-use crate::model::{Board, Error, Result, invalid};
+use crate::model::{Board, Error, Result, invalid, printable};
 use crate::stream::{Draft, Map, Monitor, Want};
-use crate::system::Staged;
-use crate::table::{Checkpoint, Manifest, Purpose, Saved, UNSHARED};
+use crate::table::{Checkpoint, Lock, Manifest, Purpose, Saved, UNSHARED};
 use crate::tuning::checkpoints::{EVERY, WORK_PER_SAVE};
 
 /// A layer's result that can go to another rank, and into a checkpoint.
@@ -43,7 +42,7 @@ pub(super) struct LongRun {
     checkpoint: Option<Checkpoint>,
     /// The manifest of the last checkpoint, with the results since then added.
     manifest: Manifest,
-    _lock: Option<Staged>,
+    lock: Option<Lock>,
 }
 
 impl LongRun {
@@ -68,32 +67,17 @@ impl LongRun {
             board: board.bounds().into(),
             solved: solver.core().board().bounds().into(),
         };
+        expect_one_job(&purpose, options)?;
         let checkpoint = options.checkpoint.clone().map(Checkpoint);
-        let mut manifest = Manifest {
-            purpose,
-            next_layer: 1,
-            generation: 0,
-            stacks: Vec::new(),
-            results: Vec::new(),
+        let lock = checkpoint.as_ref().filter(|_| cluster.rank() == 0).map(Checkpoint::lock);
+        let lock = lock.transpose()?;
+        let manifest = match &checkpoint {
+            Some(checkpoint) => load(checkpoint, purpose, &mut sieve, options)?,
+            None => Manifest::start(purpose, 0),
         };
-        let mut lock = None;
-        if let Some(checkpoint) = &checkpoint {
-            lock = (cluster.rank() == 0).then(|| checkpoint.lock()).transpose()?;
-            if let Some(saved) = load(checkpoint, &manifest.purpose, &mut sieve, options)? {
-                manifest = Manifest { purpose: manifest.purpose, ..saved };
-            }
-        }
         options.forecast(solver, manifest.next_layer);
-        let solver = solver.clone();
-        Ok(Self {
-            solver,
-            sieve,
-            want,
-            options: options.clone(),
-            checkpoint,
-            manifest,
-            _lock: lock,
-        })
+        let (solver, options) = (solver.clone(), options.clone());
+        Ok(Self { solver, sieve, want, options, checkpoint, manifest, lock })
     }
 
     /// The a of the first layer that no checkpoint holds.
@@ -136,6 +120,7 @@ impl LongRun {
                 }
             }
         }
+        self.lock.iter_mut().for_each(Lock::adopt);
         let first = self.next_layer();
         let saves = self.checkpoint.is_some();
         let mut last_save = Duration::ZERO;
@@ -159,7 +144,12 @@ impl LongRun {
                 |sink| self.solver.advance(&mut self.sieve, first, sink, &pause),
             )?;
             let began = Instant::now();
-            self.save(results)?;
+            let saved = self.save(results);
+            let has_failed = !matches!(saved, Ok(()) | Err(Error::Suspended { .. }));
+            if has_failed && self.manifest.generation == 1 {
+                self.lock.iter_mut().for_each(Lock::leave);
+            }
+            saved?;
             last_save = began.elapsed();
         }
         if cluster.rank() > 0 {
@@ -181,15 +171,18 @@ impl LongRun {
         let abandon = |_: &Error| checkpoint.abandon(generation, cluster.rank());
         let written = checkpoint.write_stacks(generation, cluster.rank(), |keep| sieve.save(keep));
         let ours = (written.inspect_err(abandon)?, watch.is_suspended());
+        let mut may_be_published = false;
         let agreed = cluster.agree(ours, |all: Vec<(Vec<Saved>, bool)>| {
             results.secure()?;
             manifest.stacks = all.iter().flat_map(|(stacks, _)| stacks).copied().collect();
             manifest.stacks.sort_unstable_by_key(|stack| stack.number);
-            checkpoint.publish(manifest, cluster.ranks())?;
+            let staged = checkpoint.stage(manifest, cluster.ranks())?;
+            may_be_published = true;
+            checkpoint.publish(staged, generation, cluster.ranks())?;
             Ok(all.iter().any(|&(_, is_suspended)| is_suspended))
         });
         // Only rank 0 knows that the manifest is still the old one.
-        if agreed.is_err() && cluster.rank() == 0 {
+        if agreed.is_err() && cluster.rank() == 0 && !may_be_published {
             (0..cluster.ranks()).for_each(|rank| checkpoint.abandon(generation, rank));
         }
         if !agreed? || sieve.has_ended() {
@@ -202,28 +195,41 @@ impl LongRun {
     }
 }
 
-/// Brings every rank's sieve to the state that is saved, if one is.
+/// Refuses ranks that have been started on different jobs, whose messages would still seem to fit.
+fn expect_one_job(purpose: &Purpose, options: &Options) -> Result<()> {
+    let saving = options.checkpoint.as_ref().map(|path| format!(", saved in {}", printable(path)));
+    let job = purpose.describe() + &saving.unwrap_or_default();
+    options.cluster.agree((job, purpose.clone()), |jobs| {
+        let Some(other) = jobs.iter().find(|&job| *job != jobs[0]) else { return Ok(()) };
+        invalid!("the ranks must run one job, but one has {} and another {}", jobs[0].0, other.0)
+    })
+}
+
+/// Brings every rank's sieve to the state that is saved.
 fn load(
     checkpoint: &Checkpoint,
-    purpose: &Purpose,
+    purpose: Purpose,
     sieve: &mut Sieve,
     options: &Options,
-) -> Result<Option<Manifest>> {
+) -> Result<Manifest> {
     let Options { cluster, watch, .. } = options;
+    let mark = |manifest: &Manifest| {
+        (manifest.generation, Vec::from_iter(manifest.stacks.iter().map(|stack| stack.checksum)))
+    };
     // Rank 0 looks first, so that a refusal is its own.
-    let generation = |manifest: &Option<Manifest>| manifest.as_ref().map(|saved| saved.generation);
-    let expected = cluster.agree((), |_| Ok(generation(&checkpoint.read(purpose)?)))?;
+    let expected = cluster.agree((), |_| Ok(mark(&checkpoint.read(purpose.clone())?)))?;
     let manifest = checkpoint.read(purpose)?;
-    if generation(&manifest) != expected {
+    if mark(&manifest) != expected || !checkpoint.0.is_dir() {
         return Err(checkpoint.refusal(UNSHARED));
     }
-    if let Some(manifest) = &manifest {
+    checkpoint.expect_free(manifest.generation + 1, cluster.rank())?;
+    if manifest.next_layer > 1 {
         let numbers: Vec<_> = manifest.stacks.iter().map(|stack| stack.number).collect();
         watch.begin();
         let read = |index: usize| {
             watch.check().and_then(|()| cluster.check())?;
             watch.advance(index as f64 / numbers.len() as f64, 0);
-            checkpoint.read_stack(manifest, manifest.stacks[index])
+            checkpoint.read_stack(&manifest, manifest.stacks[index])
         };
         if !sieve.load(manifest.next_layer, &numbers, read)? {
             return Err(checkpoint.refusal("its stacks are not those of this board"));

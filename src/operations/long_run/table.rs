@@ -4,16 +4,16 @@ use std::path::Path;
 
 use super::{LongRun, Results};
 use crate::engine::Solver;
-use crate::model::{Error, Result, printable};
+use crate::model::{Error, Result};
 use crate::operations::Options;
 use crate::stream::{Digest, Draft};
-use crate::table::{Checkpoint, Encoded, Leave, Table, Writer, encode, partial_path};
+use crate::table::{Encoded, Leave, Table, Writer, encode};
 
 /// Every rank encodes its layers, and rank 0 writes them.
 pub(in crate::operations) fn write_long(
     path: &Path,
     solver: &Solver,
-    mut leave: Leave,
+    leave: Leave<'_>,
     run: LongRun,
     options: &Options,
 ) -> Result<Table> {
@@ -21,20 +21,9 @@ pub(in crate::operations) fn write_long(
     if options.cluster.rank() > 0 {
         return run.run(&map, &mut Blocks(None)).and(Err(Error::Stopped));
     }
-    let saved = run.next_layer();
-    let checkpoint = options.checkpoint.clone();
-    // The same command goes on, also after a kill that came before the first save.
-    leave.resume |= saved > 1 || checkpoint.is_some() && partial_path(path).exists();
+    let (checkpoint, next) = (run.checkpoint.clone(), run.next_layer());
+    let leave = Leave { checkpoint: checkpoint.as_ref().map(|folder| (folder, next)), ..leave };
     Table::write(path, solver.game(), solver.board(), leave, &options.watch, |writer| {
-        if let Some(folder) = checkpoint.filter(|_| writer.first_new_layer() < saved) {
-            return Err(Checkpoint(folder).refusal(format!(
-                "it has come to a = {}, but the table {} only to a = {}",
-                saved - 1,
-                printable(path),
-                writer.first_new_layer() - 1
-            )));
-        }
-        writer.check_old(options.watch.begin())?;
         run.run(&map, &mut Blocks(Some(writer)))
     })
 }

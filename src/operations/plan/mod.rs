@@ -12,7 +12,7 @@ use super::solve::writer_memory;
 use super::{Options, Source};
 use crate::engine::values::{Keep, Measure};
 use crate::engine::{Engine, Solver};
-use crate::model::{Board, Result, Ruleset, bytes, duration, grouped};
+use crate::model::{Board, COUNTLESS, Error, Result, Ruleset, bytes, duration, grouped, tuples};
 use crate::stream::{Cluster, Want};
 use crate::system::Room;
 use crate::table::BYTES_AROUND;
@@ -61,13 +61,17 @@ pub struct Plan {
 /// smaller boards, for a few seconds in all.
 ///
 /// # Errors
-/// If no engine can solve the board, or there are several ranks and the engine is not the sieve.
+/// If no engine can solve the board, it has over 10^150 positions, or there are several ranks and the engine is not the sieve.
 pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
     let source = &Source::new(source.for_short_run(options)?.game().clone(), source.board.clone());
     let ranks = ranks.clamp(1, MOST_RANKS);
     let game = source.game();
     let has_table = game.check_packing(&source.board).is_ok();
     let (counter, _) = source.upright_solver(&source.board, options)?;
+    if tuples(counter.board().bounds()) >= COUNTLESS {
+        let why = format!("has over {COUNTLESS:e} positions, which no machine could solve");
+        return Err(Error::TooLarge(format!("the board {} {why}", source.board)));
+    }
     let solver = if has_table { source.solver(&source.board, options)? } else { counter.clone() };
     let has_ranks = solver.sieve(&Cluster::default()).map(drop);
     let most_ranks = if has_ranks.is_ok() { MOST_RANKS } else { 1 };

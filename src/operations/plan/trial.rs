@@ -7,7 +7,7 @@ use crate::engine::Solver;
 use crate::model::{Board, Result};
 use crate::stream::{Layers, Want, Watch, fold_drafts};
 use crate::table::{BYTES_AROUND, encode};
-use crate::tuning::plan::{LEAST_TABLE_WORK, TRIAL, TRIAL_STEP};
+use crate::tuning::plan::{LEAST_TABLE_WORK, TRIAL, TRIAL_ROWS, TRIAL_STEP};
 
 /// Threads beyond the cores gain nothing.
 pub(super) fn cores() -> usize {
@@ -96,7 +96,11 @@ impl Trial {
                 false => Ok((solver.watched(watch).count()?, 0)),
             }
         };
-        Self::of(core.board(), |board| core.on(board.clone()).work(), count)
+        let mut bounds = core.board().bounds();
+        if core.game().is_chomp() {
+            bounds = &bounds[..bounds.len().min(TRIAL_ROWS)];
+        }
+        Self::of(&Board::of_any_shape(bounds)?, |board| core.on(board.clone()).work(), count)
     }
 
     pub fn seconds(&self, work: f64) -> f64 {

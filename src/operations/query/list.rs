@@ -1,12 +1,13 @@
 //! Answering a list of positions as it arrives.
 
+use std::collections::VecDeque;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-use super::{Evaluation, Query, query};
-use crate::exchange::read::{Item, Known, Place, read_stream};
-use crate::model::{Error, Result, Ruleset, printable};
+use super::{Evaluation, Query, query_each};
+use crate::exchange::read::{Item, Known, Place, check_columns, read_stream};
+use crate::model::{Error, Result, printable};
 use crate::operations::Options;
 use crate::tuning::query::{BATCH, PAUSE};
 
@@ -43,30 +44,53 @@ pub fn query_list(
     let game = how.game(options)?;
     let (sender, receiver) = sync_channel(1 << 16);
     let path = PathBuf::from(name);
+    let columns = check_columns(how.columns)?.to_vec();
     // Not a scoped thread: after an error, nothing should wait for input that may never come.
-    let reader = std::thread::Builder::new().spawn(move || read(list, &path, &game, &sender));
+    let reader = std::thread::Builder::new().spawn(move || {
+        read(
+            list,
+            Known { name: &path, game: &game, is_whole: false, rows: None, columns: &columns },
+            &sender,
+        )
+    });
     let reader = reader.map_err(Error::io("read", Path::new(name)))?;
     while let Some(batch) = next_batch(&receiver) {
-        let positions = batch.iter().filter_map(|entry| match entry {
-            Entry::Position(_, rows) => Some(rows),
-            Entry::Other(_) => None,
-        });
-        let mut answers = query(&positions.collect::<Vec<_>>(), how, options)?.into_iter();
-        let reply = |entry| match entry {
-            Entry::Other(reply) => reply,
-            Entry::Position(place, _) => match answers.next().expect("an answer to each") {
-                Ok(evaluation) => Reply::Evaluation(evaluation),
-                Err(error) => Reply::Refusal(place, error),
-            },
-        };
-        take(batch.into_iter().map(reply).collect())?;
+        let mut positions = Vec::new();
+        let mut slots = VecDeque::new();
+        for entry in batch {
+            slots.push_back(match entry {
+                Entry::Position(place, rows) => {
+                    positions.push(rows);
+                    Err(place)
+                }
+                Entry::Other(reply) => Ok(reply),
+            });
+        }
+        // A slot holds its reply, or else the place of the position whose answer is to fill it.
+        query_each(&positions, how, options, |answers| {
+            let mut replies = Vec::with_capacity(answers.len());
+            for answer in answers {
+                let place = loop {
+                    match slots.pop_front().expect("a slot for each") {
+                        Ok(reply) => replies.push(reply),
+                        Err(place) => break place,
+                    }
+                };
+                replies
+                    .push(answer.map_or_else(|why| Reply::Refusal(place, why), Reply::Evaluation));
+            }
+            take(replies)
+        })?;
+        if !slots.is_empty() {
+            take(slots.into_iter().flatten().collect())?;
+        }
         options.watch.rest();
     }
     reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-fn read(list: impl Read, name: &Path, game: &Ruleset, sender: &SyncSender<Entry>) -> Result<()> {
-    let known = Known { name, game, is_whole: false, rows: None };
+fn read(list: impl Read, known: Known<'_>, sender: &SyncSender<Entry>) -> Result<()> {
+    let Known { name, game, .. } = known;
     let table = read_stream(list, known, &mut |item| {
         let entry = match item {
             Item::About(about) => {

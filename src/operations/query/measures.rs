@@ -10,9 +10,36 @@ use crate::model::closed_form::Standing;
 use crate::model::closed_form::chomp::Thin;
 use crate::model::{Commas, Error, Game, Result, Ruleset};
 use crate::operations::Options;
+use crate::system::Room;
 
 /// The most numbers in a line of play that a formula gives.
 const LONGEST_LINE: u128 = 10_000_000;
+
+/// The bytes of a line of so many moves, each a vector with its allocator's overhead.
+fn line_bytes(moves: u64, rows: usize) -> f64 {
+    moves as f64 * (48 + 8 * rows) as f64
+}
+
+/// A bound on the bytes of a position's line of play, since each move takes a cell.
+pub(super) fn most_line_bytes(rows: &[u64]) -> f64 {
+    let cells = rows.iter().fold(0, |cells, &row| row.saturating_add(cells));
+    line_bytes(cells.min(LONGEST_LINE as u64 / rows.len().max(1) as u64), rows.len())
+}
+
+/// The memory that lines of play take, against what was free before the first.
+struct Lines {
+    room: Room,
+    taken: f64,
+}
+
+impl Lines {
+    fn reserve(&mut self, moves: u64, rows: usize) -> Result<()> {
+        let taken = self.taken + line_bytes(moves, rows);
+        self.room.check_job("keeping all these lines of play", taken)?;
+        self.taken = taken;
+        Ok(())
+    }
+}
 
 /// Adds a measure to each of the evaluations in `answers`.
 pub(super) fn add(
@@ -22,11 +49,13 @@ pub(super) fn add(
     options: &Options,
 ) -> Result<()> {
     let mut questions = answers.questions();
+    let mut lines = Lines { room: options.memory(), taken: 0.0 };
     let mut planner = Planner { game, options, goal: Measuring(measure, options), answers };
     questions.retain(|question| {
         let thin = (*game == Ruleset::Chomp).then(|| Thin::of(&question.position)).flatten();
         let Some(thin) = thin.filter(|_| planner.is_large(&question.position)) else { return true };
-        if let Err(error) = by_formula(measure, thin, planner.answers.evaluation(question)) {
+        let evaluation = planner.answers.evaluation(question);
+        if let Err(error) = by_formula(measure, thin, evaluation, &mut lines) {
             planner.answers.set(question, Err(error));
         }
         false
@@ -34,7 +63,12 @@ pub(super) fn add(
     planner.answer(questions)
 }
 
-fn by_formula(measure: Measure, thin: Thin, evaluation: &mut Evaluation) -> Result<()> {
+fn by_formula(
+    measure: Measure,
+    thin: Thin,
+    evaluation: &mut Evaluation,
+    lines: &mut Lines,
+) -> Result<()> {
     let rows = evaluation.position.len();
     let value = if measure == Measure::Grundy { thin.grundy() } else { thin.remoteness() };
     let Ok(narrow) = u64::try_from(value) else {
@@ -52,7 +86,10 @@ fn by_formula(measure: Measure, thin: Thin, evaluation: &mut Evaluation) -> Resu
     let line = std::iter::successors(thin.best_move(), |thin| thin.best_move());
     let padded =
         |thin: Thin| thin.rows().into_iter().chain(std::iter::repeat(0)).take(rows).collect();
-    evaluation.line = (value * rows as u128 <= LONGEST_LINE).then(|| line.map(padded).collect());
+    if value * rows as u128 <= LONGEST_LINE {
+        lines.reserve(narrow, rows)?;
+        evaluation.line.insert(Vec::with_capacity(narrow as usize)).extend(line.map(padded));
+    }
     Ok(())
 }
 
@@ -81,12 +118,20 @@ impl Goal for Measuring<'_> {
         }
         let valuer = options.valuer(solver.game(), solver.board(), measure, self.keep(), 0.0)?;
         let values = valuer.solve(options.watch.begin())?;
+        // The values have taken their room by now.
+        let mut lines = Lines { room: options.memory(), taken: 0.0 };
         for question in group {
+            let moves = values.get(&question.solved_as);
+            if let Err(error) = lines.reserve(moves.into(), question.position.len()) {
+                answers.set(question, Err(error));
+                continue;
+            }
             let best = |from: &Vec<u64>| best_move(solver.game(), &*values, from);
             let line = std::iter::successors(best(&question.solved_as), best);
             let evaluation = answers.evaluation(question);
-            evaluation.remoteness = Some(values.get(&question.solved_as).into());
-            evaluation.line = Some(line.map(|to| question.as_asked(to)).collect());
+            evaluation.remoteness = Some(moves.into());
+            let room = evaluation.line.insert(Vec::with_capacity(moves as usize));
+            room.extend(line.map(|to| question.as_asked(to)));
         }
         Ok(())
     }

@@ -19,6 +19,7 @@ use super::Options;
 use crate::engine::values::Measure;
 use crate::model::{Result, Ruleset, printable, to_position, transposed};
 use crate::table::Table;
+use crate::tuning::query::LINES;
 
 /// How to answer. Start from [`Query::default`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,6 +32,9 @@ pub struct Query<'a> {
     pub grundy: bool,
     /// Whether to add the remoteness and a line of best play, which are always worked out too.
     pub remoteness: bool,
+    /// For a list that has no header: the names of its columns, such as `b`, `a` and `_` for one to
+    /// pass over.
+    pub columns: &'a [String],
 }
 
 impl Query<'_> {
@@ -83,6 +87,34 @@ pub fn query(
         }
     }
     Ok(answers.0.into_iter().map(|answer| answer.expect("an answer to each question")).collect())
+}
+
+/// As [`query`], but it gives `take` the answers in order, a part at a time, so that long lines of
+/// play need not all be in memory.
+///
+/// # Errors
+/// As for [`query`], and if `take` fails.
+pub fn query_each(
+    mut positions: &[impl AsRef<[u64]>],
+    how: &Query<'_>,
+    options: &Options,
+    mut take: impl FnMut(Vec<Result<Evaluation>>) -> Result<()>,
+) -> Result<()> {
+    while !positions.is_empty() {
+        let mut count = positions.len();
+        if how.remoteness {
+            let mut room = LINES.min(options.memory().free() / 4.0);
+            let fits = |rows: &&_| {
+                room -= measures::most_line_bytes(AsRef::as_ref(*rows));
+                room >= 0.0
+            };
+            count = positions.iter().take_while(fits).count().max(1);
+        }
+        let (part, rest) = positions.split_at(count);
+        take(query(part, how, options)?)?;
+        positions = rest;
+    }
+    Ok(())
 }
 
 struct Question {

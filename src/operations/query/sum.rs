@@ -5,9 +5,12 @@ use std::fmt;
 use serde_json::json;
 
 use super::measures::grundy_values;
-use super::{Evaluation, Move, Query, query};
+use super::plan::{Goal, Planner};
+use super::{Answers, Evaluation, Move, Query, Question, query};
+use crate::engine::Solver;
+use crate::engine::values::{Keep, Measure};
 use crate::model::closed_form::chomp::Thin;
-use crate::model::{Board, Commas, Game, Outcome, Result, Ruleset, invalid, transposed};
+use crate::model::{Commas, Game, Outcome, Result, Ruleset, invalid};
 use crate::operations::Options;
 
 /// What is known of a sum. It displays as one line.
@@ -41,36 +44,64 @@ pub fn query_sum(
         );
     }
     let how = Query { grundy: true, remoteness: false, ..*how };
-    let components = query(positions, &how, options)?.into_iter().collect::<Result<Vec<_>>>()?;
+    let mut answers = Answers(query(positions, &how, options)?.into_iter().map(Some).collect());
     let value = |component: &Evaluation| component.grundy.expect("a value, as asked");
-    let grundy = components.iter().fold(0, |sum, component| sum ^ value(component));
+    let grundy = answers.0.iter().flatten().flatten().fold(0, |sum, part| sum ^ value(part));
+
+    let has_wins = grundy != 0 && answers.0.iter().flatten().all(Result::is_ok);
+    let mut questions = if has_wins { answers.questions() } else { Vec::new() };
+    let mut wins = vec![Vec::new(); positions.len()];
+    questions.retain(|question| {
+        let thin = (game == Ruleset::Chomp).then(|| Thin::of(&question.position)).flatten();
+        let wanted = value(answers.evaluation(question)) ^ grundy;
+        let moves = thin.into_iter().flat_map(|thin| thin.moves_to(wanted.into()));
+        wins[question.index].extend(moves.map(Thin::rows));
+        thin.is_none() && !game.is_terminal(&question.position)
+    });
+    let goal = Cancelling { grundy, wins: &mut wins, options };
+    Planner { game: &game, options, goal, answers: &mut answers }.answer(questions)?;
+
+    let components = answers.0.into_iter().flatten().collect::<Result<Vec<_>>>()?;
     let mut winning_moves = Vec::new();
-    for (number, component) in (1..).zip(&components).filter(|_| grundy != 0) {
-        let wins = moves_to(&game, &component.position, value(component) ^ grundy, options)?;
+    for ((number, component), wins) in (1..).zip(&components).zip(wins) {
         let wins = Evaluation::new(&game, &component.position, wins).winning_moves;
         winning_moves.extend(wins.into_iter().map(|winning| (number, winning)));
     }
     Ok(Sum { components, outcome: Outcome::of(grundy == 0), grundy, winning_moves })
 }
 
-/// The moves to a given Grundy value, which may be higher than the position's own.
-fn moves_to(game: &Ruleset, from: &[u64], value: u64, options: &Options) -> Result<Vec<Vec<u64>>> {
-    if let Some(thin) = (*game == Ruleset::Chomp).then(|| Thin::of(from)).flatten() {
-        return Ok(thin.moves_to(value.into()).into_iter().map(Thin::rows).collect());
+/// Finds the moves that bring a sum's value to zero. They may raise their component's own value.
+struct Cancelling<'a> {
+    grundy: u64,
+    /// The moves in each component.
+    wins: &'a mut [Vec<Vec<u64>>],
+    options: &'a Options,
+}
+
+impl Goal for Cancelling<'_> {
+    fn work(&self, solver: &Solver) -> f64 {
+        solver.valuer(Measure::Grundy, Keep::Some).work()
     }
-    if game.is_terminal(from) {
-        return Ok(Vec::new());
+
+    fn solve(&mut self, solver: &Solver, group: &[Question], answers: &mut Answers) -> Result<()> {
+        let mut all = Vec::new();
+        let mut owners = Vec::new();
+        for question in group {
+            solver.game().moves(&question.solved_as, |to| all.extend_from_slice(to));
+            owners.resize(all.len() / solver.board().rows(), question);
+        }
+        let moves: Vec<_> = all.chunks(solver.board().rows()).collect();
+        let values = grundy_values(solver, &moves, self.options)?;
+        for ((question, to), value) in owners.into_iter().zip(moves).zip(values) {
+            if answers.evaluation(question).grundy == Some(self.grundy ^ u64::from(value)) {
+                let (wins, to) = (&mut self.wins[question.index], question.as_asked(to.into()));
+                if !wins.contains(&to) {
+                    wins.push(to);
+                }
+            }
+        }
+        Ok(())
     }
-    let solver = options.solver(game, Board::of_any_shape(from)?)?;
-    let turned = solver.transposed();
-    let solver = turned.as_ref().unwrap_or(&solver);
-    let mut moves = Vec::new();
-    game.moves(solver.board().bounds(), |to| moves.push(to.to_vec()));
-    moves.sort_unstable();
-    moves.dedup();
-    let values = grundy_values(solver, &Vec::from_iter(moves.iter().map(Vec::as_slice)), options)?;
-    let wins = moves.into_iter().zip(values).filter(|&(_, found)| u64::from(found) == value);
-    Ok(wins.map(|(to, _)| if turned.is_some() { transposed(&to) } else { to }).collect())
 }
 
 impl Sum {

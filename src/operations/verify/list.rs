@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Verdict, Verification, Verifier, Verify, faults};
 use crate::check::{Fault, MOST_FAULTS};
-use crate::exchange::read::{About, Item, Known, Take, read_path, read_stream};
+use crate::exchange::read::{About, Item, Known, Take, check_columns, read_path, read_stream};
 use crate::exchange::{List, ListBuilder};
 use crate::model::{Board, Error, Filter, Outcome, Result, parse_number, printable, quote, tuples};
 use crate::operations::Options;
@@ -55,7 +55,8 @@ impl Verifier<'_> {
         let shaped = self.how.board.as_ref().filter(|text| parse_number(text).is_err());
         let shaped = shaped.map(|text| game.parse_board(text)).transpose()?;
         let rows = shaped.map(|board| board.rows());
-        let known = Known { name: self.name, game: &game, is_whole: true, rows };
+        let columns = check_columns(&self.how.columns)?;
+        let known = Known { name: self.name, game: &game, is_whole: true, rows, columns };
         let mut list = ListBuilder::new(known, self.options.watch.begin());
         let mut take = |item: Item<'_>| {
             if let Item::About(About { game: Some(game), .. }) = &item {
@@ -95,12 +96,16 @@ impl Verifier<'_> {
         };
         let all_positions = tuples(least.bounds()) - list.game.first_layer() as f64;
         let is_everything = found.positions as f64 == all_positions && all_positions > 8.0;
-        if is_everything && found.faults.iter().any(|(fault, _)| *fault == Fault::Extra) {
+        if is_everything
+            && !list.is_labelled
+            && found.faults.iter().any(|(fault, _)| *fault == Fault::Extra)
+        {
             return Err(unreadable(format!(
                 "it lists every position of {least}, and no column of labels was recognised; name \
                  that column outcome, and write P or N in it"
             )));
         }
+        self.check_values(&list, &mut found)?;
         found.notes.splice(..0, list.notes);
         Ok(found)
     }
@@ -133,6 +138,16 @@ impl Verifier<'_> {
         if list.labelled_n > 0 {
             return self.check(list, least, Scope::Labels, "inferred");
         }
+        // Positions that are labelled P may be all of them, or a few that someone has looked up.
+        if list.is_labelled {
+            let (mut found, lacking) = self.audited(list, least, Scope::Labels, "inferred")?;
+            if lacking > list.len() {
+                let why =
+                    "it lacks most of its board's P-positions, so only its labels were checked";
+                found.notes.push(format!("{why}; --board asks for all"));
+                return Ok(found);
+            }
+        }
         // A full board that lacks a few positions must not pass for a slice that has them all. But
         // a true slice lacks many early on, so the full board is tried a few layers at a time.
         let full = Board::rectangle(least.rows(), least.length())?;
@@ -164,6 +179,17 @@ impl Verifier<'_> {
         scope: Scope,
         origin: &'static str,
     ) -> Result<Verification> {
+        Ok(self.audited(list, board, scope, origin)?.0)
+    }
+
+    /// What is found of a list, and the number of P-positions that it is allowed to lack, and does.
+    fn audited(
+        &self,
+        list: &List,
+        board: &Board,
+        scope: Scope,
+        origin: &'static str,
+    ) -> Result<(Verification, u64)> {
         let mut audit = self.audit(&list.game, board)?;
         let longest = board.length().max(list.least_board.length());
         audit.packing = Board::rectangle(board.rows(), longest)?.packing();
@@ -196,7 +222,7 @@ impl Verifier<'_> {
             Scope::Labels if !audit.left_out.is_empty() => Verdict::RightLabels,
             _ => Verdict::Right,
         };
-        Ok(Verification {
+        let found = Verification {
             game: list.game.clone(),
             board: board.clone(),
             digest: None,
@@ -205,6 +231,8 @@ impl Verifier<'_> {
             faults: faults(&audit),
             notes: Vec::new(),
             origin,
-        })
+            values: Default::default(),
+        };
+        Ok((found, audit.all_left_out))
     }
 }

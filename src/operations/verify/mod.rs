@@ -2,6 +2,8 @@
 
 #[cfg(feature = "lists")]
 mod list;
+#[cfg(feature = "lists")]
+mod values;
 mod verdict;
 
 use std::path::Path;
@@ -25,6 +27,9 @@ pub struct Verify {
     pub board: Option<String>,
     /// Whether to try every move of every position: the plainest check, for small boards.
     pub by_moves: bool,
+    /// For a list that has no header: the names of its columns, such as `b`, `a`, `grundy` and `_` for
+    /// one to pass over.
+    pub columns: Vec<String>,
 }
 
 /// Verifies a table, or a list in any form that `docs/lists.md` names. `-` is standard input.
@@ -102,6 +107,7 @@ impl Verifier<'_> {
             faults: faults(&audit),
             notes: Vec::new(),
             origin: "",
+            values: Default::default(),
         })
     }
 }

@@ -21,7 +21,7 @@ pub enum Verdict {
         /// That part, in words.
         right_for: String,
     },
-    /// The list has a position missing, extra or mislabelled.
+    /// The list has a position missing, extra or mislabelled, or a wrong value.
     Wrong,
 }
 
@@ -45,12 +45,29 @@ pub struct Verification {
     pub notes: Vec<String>,
     /// Where the board of a list came from.
     pub(super) origin: &'static str,
+    pub(super) values: Values,
+}
+
+/// What has been found of a list's columns of values.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Values {
+    /// Whether it has Grundy values; and remoteness.
+    pub are_checked: [bool; 2],
+    /// The right value for each fault of a value, in order.
+    pub right: Vec<u32>,
+    pub are_one_higher: bool,
 }
 
 impl Verification {
     /// Whether the file says nothing false, and lacks nothing that it promises.
     pub fn is_right(&self) -> bool {
         matches!(self.verdict, Verdict::Right | Verdict::RightLabels)
+    }
+
+    /// The names of the columns of values that were checked.
+    fn checked(&self) -> impl Iterator<Item = &'static str> {
+        let names = ["grundy", "remoteness"].into_iter().zip(self.values.are_checked);
+        names.filter_map(|(name, is_checked)| is_checked.then_some(name))
     }
 
     /// As one JSON object.
@@ -64,6 +81,7 @@ impl Verification {
             "digest": self.digest.map(|digest| digest.to_string()),
             "faults": self.faults.iter().map(fault).collect::<Vec<_>>(),
             "notes": self.notes,
+            "checked": self.checked().collect::<Vec<_>>(),
         });
         object.to_string()
     }
@@ -79,25 +97,39 @@ impl fmt::Display for Verification {
             None => writeln!(f, "board:  {game} on {board} ({origin})")?,
         }
         let positions = grouped(self.positions);
+        let mut checked = self.checked().collect::<Vec<_>>().join(" and ");
+        if !checked.is_empty() {
+            checked = format!("; checked {checked} in full");
+        }
+        if self.values.are_one_higher {
+            checked += "; every Grundy value is one higher than it should be";
+            checked += if game.is_chomp() { ", as when the poison may be bitten" } else { "" };
+        }
         match &self.verdict {
             Verdict::Right => {
-                write!(f, "values: right; these are exactly the {positions} P-positions")?
+                write!(f, "values: right; these are exactly the {positions} P-positions{checked}")?
             }
             Verdict::RightLabels => write!(
                 f,
-                "values: right in every label; the list does not have all the board's P-positions"
+                "values: right in every label; the list does not have all the board's \
+                 P-positions{checked}"
             )?,
-            Verdict::Short { right_for } => {
-                write!(f, "values: right for {right_for}, and short of {board}; it lacks first:")?;
-            }
+            Verdict::Short { right_for } => write!(
+                f,
+                "values: right for {right_for}, and short of {board}{checked}; it lacks first:"
+            )?,
             Verdict::Wrong if self.faults.len() == MOST_FAULTS => {
-                write!(f, "values: wrong; the first {MOST_FAULTS} faults:")?;
+                write!(f, "values: wrong{checked}; the first {MOST_FAULTS} faults:")?;
             }
-            Verdict::Wrong => write!(f, "values: wrong; all the faults:")?,
+            Verdict::Wrong => write!(f, "values: wrong{checked}; all the faults:")?,
         }
+        let mut right_values = self.values.right.iter();
         for (fault, position) in &self.faults {
             let (kind, why) = words(*fault);
             write!(f, "\n  {kind} {}: {why}", Commas(position))?;
+            if matches!(fault, Fault::Grundy | Fault::Remoteness) {
+                right_values.next().map_or(Ok(()), |value| write!(f, " {value}"))?;
+            }
         }
         Ok(())
     }
@@ -111,5 +143,7 @@ fn words(fault: Fault) -> (&'static str, &'static str) {
         Fault::Mislabelled => ("mislabelled", "it is labelled N, but has no move to a P-position"),
         Fault::Repeated => ("extra", "it is listed more than once"),
         Fault::OffTheBoard => ("extra", "it is no position of the board"),
+        Fault::Grundy => ("misvalued", "its Grundy value is"),
+        Fault::Remoteness => ("misvalued", "its remoteness is"),
     }
 }

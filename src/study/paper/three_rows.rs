@@ -118,6 +118,10 @@ pub(super) fn finish(n: u64, mut points: Vec<[u32; 3]>) -> Outcome {
         results.insert(key.into(), json!({"estimate": estimate, "exact": exact}));
     }
 
+    let (first_c, last_c) = self::sheets(n).into_inner();
+    results.insert("sheets".into(), json!({"first_c": first_c, "last_c": last_c}));
+    let cut = if last_c < n / 2 { " Later sheets are left out, to bound the memory." } else { "" };
+
     let last = sheets[sheets.len() - 1];
     let x = f64::from(last[0][0]);
     let line = |slope: f64| [0.0, (SQRT_2 - 1.0) * x].map(|y| (y, ALPHA * x + slope * y));
@@ -131,7 +135,8 @@ pub(super) fn finish(n: u64, mut points: Vec<[u32; 3]>) -> Outcome {
     Ok(Section {
         tests,
         summary: format!(
-            "Over {} sheets, the six estimates are within {worst:.4} of the exact values.",
+            "Over {} sheets, c = {first_c} to {last_c}, the six estimates are within {worst:.4} of \
+             the exact values.{cut}",
             sheets.len()
         ),
         findings,

@@ -1,0 +1,77 @@
+//! What a Python thread owes its user during long work: signals, a progress bar and warnings.
+
+use std::ffi::{c_int, c_void};
+use std::time::{Duration, Instant};
+
+use chomptab::Watch;
+use pyo3::ffi;
+use pyo3::prelude::*;
+
+use crate::call::Call;
+
+/// How often a waiting thread looks for a signal, and shows progress.
+pub const TICK: Duration = Duration::from_millis(100);
+
+pub struct Manners {
+    pub watch: Watch,
+    next_tick: Instant,
+    bar: Option<Py<PyAny>>,
+}
+
+impl Manners {
+    pub fn new(watch: Watch) -> Self {
+        Self { watch, next_tick: Instant::now() + TICK, bar: None }
+    }
+
+    /// Runs the handlers of any signals and shows progress, if it is time to.
+    pub fn tick(&mut self, py: Python<'_>, call: &Call) -> PyResult<()> {
+        if Instant::now() < self.next_tick {
+            return Ok(());
+        }
+        self.next_tick = Instant::now() + TICK;
+        py.check_signals()?;
+        let (Some(new_bar), Some(progress)) = (&call.new_bar, self.watch.progress()) else {
+            return Ok(());
+        };
+        let bar = match &self.bar {
+            Some(bar) => bar,
+            None => self.bar.insert(new_bar.call0(py)?),
+        };
+        let left =
+            progress.time_left().or(self.watch.take_forecast()).map(|left| left.as_secs_f64());
+        bar.call_method1(py, "show", (progress.done, progress.positions, left)).map(drop)
+    }
+
+    pub fn clear(&mut self, py: Python<'_>) {
+        if let Some(bar) = self.bar.take() {
+            _ = bar.call_method0(py, "clear");
+        }
+    }
+
+    /// Gives the library's notes as warnings.
+    pub fn warn(&self, py: Python<'_>) -> PyResult<()> {
+        for note in self.watch.take_notes() {
+            py.import("warnings")?.call_method1("warn", (note,))?;
+        }
+        Ok(())
+    }
+}
+
+/// Raises an exception as soon as Python code runs again, if this is the thread that has the signals.
+#[allow(unsafe_code)]
+pub fn raise_later(py: Python<'_>, error: PyErr) -> PyResult<()> {
+    extern "C" fn raise(exception: *mut c_void) -> c_int {
+        // SAFETY: Python calls this once, with its lock held, and with the reference made below.
+        unsafe {
+            ffi::PyErr_SetObject(ffi::Py_TYPE(exception.cast()).cast(), exception.cast());
+            ffi::Py_DECREF(exception.cast());
+        }
+        -1
+    }
+    let threading = py.import("threading")?;
+    if threading.call_method0("current_thread")?.is(threading.call_method0("main_thread")?) {
+        // SAFETY: the pointer is an owned reference to an exception, as `raise` expects.
+        unsafe { ffi::Py_AddPendingCall(Some(raise), error.into_value(py).into_ptr().cast()) };
+    }
+    Ok(())
+}
