@@ -94,8 +94,8 @@ pub mod games {
 /// How a solve runs: its engine, layers, progress, ranks and plan.
 pub mod runs {
     pub use crate::engine::{Engine, Kernel};
-    pub use crate::model::Resource;
-    pub use crate::operations::{Plan, layers, plan};
+    pub use crate::model::{Resource, parse_size};
+    pub use crate::operations::{Machines, Plan, layers, plan, plan_on};
     pub use crate::stream::{Cluster, Layer, OwnedLayer, Progress, Pull, Watch, Watched};
 }
 

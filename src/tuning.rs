@@ -39,6 +39,23 @@ pub mod sieve {
     pub const PATIENCE: Duration = Duration::from_millis(50);
 }
 
+/// Faces on disk.
+pub mod scratch {
+    /// The faces that go to the disk and come back together. More of them save trips, and bring back
+    /// more that are not needed. A multiple of 4 keeps to the system's pages.
+    pub const PAGE: usize = 8;
+
+    /// A face may wait 2^(this × the share of memory still free) − 1 batches. A steeper rule uses more of
+    /// the memory, and treats the stacks less alike.
+    pub const STEEPNESS: f64 = 128.0;
+
+    /// The factor on the estimate of all but the faces, for what the allocator wastes.
+    pub const MARGIN: f64 = 1.1;
+
+    /// The share of the machine's free memory that is taken. The system needs some for the file's cache.
+    pub const SHARE: f64 = 0.9;
+}
+
 /// Runs on several ranks.
 pub mod cluster {
     use std::time::Duration;
@@ -60,7 +77,7 @@ pub mod checkpoints {
     /// zstd's level. A higher one saves disk, and lengthens the time that SIGTERM must allow.
     pub const LEVEL: i32 = 1;
 
-    /// The most stacks that are saved or loaded at once, each of which is in memory twice.
+    /// The most stacks that are saved or loaded at once, each of which is then also in memory compressed.
     pub const SAVERS: usize = 8;
 }
 
@@ -83,6 +100,10 @@ pub mod plan {
     /// The least work, as `Solver::work` counts it, in a trial of making a table. A smaller table
     /// packs too unlike a large one, so a slow machine must take longer rather than solve less.
     pub const LEAST_TABLE_WORK: f64 = 1e7;
+
+    /// Speed is taken to grow as this power of the cores. Two are observed to give a little more, and an
+    /// earlier kernel gave a little less on sixteen.
+    pub const SCALING: f64 = 0.8;
 
     /// The work on each thread, as `Solver::work` counts it, from which a run makes a trial to learn
     /// whether it will take over a minute.

@@ -32,6 +32,9 @@ class Options(TypedDict, total=False):
     threads: int | None
     engine: str | None
     kernel: str
+    #: Bytes, or text such as "22G".
+    memory: int | str | None
+    scratch: File | None
     ignore_limits: bool
     partial: bool
     checkpoint: File | None
@@ -46,6 +49,8 @@ DEFAULTS: Options = {
     "threads": None,
     "engine": None,
     "kernel": "auto",
+    "memory": None,
+    "scratch": None,
     "ignore_limits": False,
     "partial": False,
     "checkpoint": None,
@@ -63,7 +68,9 @@ def call(options: Options, *, has_checkpoints: bool = False) -> _native.Call:
         raise InvalidError("only count, layers, openings and solve have checkpoints")
     quiet = options.get("quiet")
     shows = _progress.is_watched() if quiet is None else not quiet
-    return _native.Call({**DEFAULTS, **options}, _progress.Bar if shows else None)
+    memory = options.get("memory")
+    size = memory if memory is None or isinstance(memory, str) else str(length(memory))
+    return _native.Call({**DEFAULTS, **options, "memory": size}, _progress.Bar if shows else None)
 
 
 def length(number: Any) -> int:

@@ -6,6 +6,7 @@ import json
 from typing import TYPE_CHECKING, Any, overload
 
 from ._arguments import Board, File, Options, Where, call, conditions, text
+from ._errors import InvalidError
 from ._positions import Source, named
 from ._results import Opening, Picture, Verdict
 
@@ -162,13 +163,17 @@ def claims(
     return [json.loads(found) for found in call(options).claims(named(board), limit, all)]
 
 
-def plan(board: Source, *, ranks: int = 1, **options: Unpack[Options]) -> dict[str, Any]:
+def plan(
+    board: Source, *, ranks: int = 1, cores: int | None = None, **options: Unpack[Options]
+) -> dict[str, Any]:
     """Estimate what a job would need, as `chomptab plan --json` does.
 
     >>> chomptab.plan("4x60000")["fits"]
     False
     """
-    return dict(json.loads(call(options).plan(named(board), ranks)))
+    if cores is not None and not 1 <= cores <= 1024:
+        raise InvalidError("the cores number 1 to 1024")
+    return dict(json.loads(call(options).plan(named(board), ranks, cores)))
 
 
 def plot(

@@ -16,7 +16,7 @@ use crate::manners::{Manners, TICK};
 #[pyclass(frozen, module = "chomptab._native")]
 pub struct Call {
     pub options: Options,
-    threads: usize,
+    pub threads: usize,
     /// Makes a `_progress.Bar`.
     pub new_bar: Option<Py<PyAny>>,
 }
@@ -30,6 +30,8 @@ pub struct Keywords {
     threads: Option<i64>,
     engine: Option<String>,
     kernel: String,
+    memory: Option<String>,
+    scratch: Option<PathBuf>,
     ignore_limits: bool,
     partial: bool,
     checkpoint: Option<PathBuf>,
@@ -54,6 +56,8 @@ impl Call {
             Some("retrograde") => Some(Engine::Retrograde),
             Some(_) => return Err(invalid("the engine is sieve, prefixes or retrograde")),
         };
+        options.memory = keywords.memory.as_deref().map(chomptab::parse_size).transpose()?;
+        options.scratch = keywords.scratch;
         options.ignore_limits = keywords.ignore_limits;
         options.partial = keywords.partial;
         options.checkpoint = keywords.checkpoint;

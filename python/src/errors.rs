@@ -43,6 +43,10 @@ impl From<Failure> for PyErr {
             },
             Error::Busy(_) => ("FileError", ""),
             Error::Exists(_) => ("ExistsError", "; choose another name, or pass force=True"),
+            Error::NoRoom { scratch: Some(_), .. } => (
+                "TooLargeError",
+                " (scratch= names a folder for that; ignore_limits=True tries anyway)",
+            ),
             Error::NoRoom { .. } => ("TooLargeError", " (ignore_limits=True tries anyway)"),
             Error::TooLarge(_) => ("TooLargeError", ""),
             Error::Partial(_) => (

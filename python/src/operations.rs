@@ -341,9 +341,18 @@ impl Call {
         Ok(findings.iter().map(chomptab::Finding::to_json).collect())
     }
 
-    fn plan(&self, py: Python<'_>, source: Named, ranks: usize) -> Result<String> {
+    fn plan(
+        &self,
+        py: Python<'_>,
+        source: Named,
+        ranks: usize,
+        cores: Option<usize>,
+    ) -> Result<String> {
+        let mut machines = chomptab::Machines::default();
+        (machines.ranks, machines.cores) = (Some(ranks), cores);
+        machines.threads = (self.threads > 0).then_some(self.threads);
         self.run(py, move |options| {
-            Ok(chomptab::plan(&source.open(options)?, ranks, options)?.to_json())
+            Ok(chomptab::plan_on(&source.open(options)?, &machines, options)?.to_json())
         })
     }
 

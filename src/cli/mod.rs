@@ -192,7 +192,7 @@ fn run(command: Command, common: &Common, cluster: Cluster) -> Result<bool> {
         Command::Analyze(command) => command.run(session)?,
         Command::Claims(command) => command.run(session)?,
         Command::Plot(command) => command.run(session)?,
-        Command::Plan(command) => command.run(session)?,
+        Command::Plan(command) => command.run(session, common.threads)?,
         Command::Completions(command) => command.run(session)?,
         Command::Man(command) => command.run(session)?,
     }
@@ -276,6 +276,9 @@ fn explain(error: &Error) -> String {
              `solve --force` starts again, and --partial reads its whole layers"
         }
         Error::Exists(_) => "; choose another name, or pass --force to replace it",
+        Error::NoRoom { scratch: Some(_), .. } => {
+            " (--scratch DIR names a folder for that; --ignore-limits tries anyway)"
+        }
         Error::NoRoom { threads: Some(_), .. } => {
             " (--threads asks for fewer; --ignore-limits tries anyway)"
         }

@@ -30,6 +30,14 @@ pub(super) struct Common {
     #[arg(long, global = true, default_value = "auto")]
     kernel: KernelName,
 
+    /// The most memory to use on each machine, such as 700M or 22G; for plan, that of the machine to plan for
+    #[arg(long, global = true, value_name = "SIZE", value_parser = crate::parse_size)]
+    memory: Option<u64>,
+
+    /// Let the four-row sieve keep in DIR what does not fit in memory
+    #[arg(long, global = true, value_name = "DIR")]
+    scratch: Option<PathBuf>,
+
     /// Run even if the estimates say that memory or disk will not suffice
     #[arg(long, global = true)]
     ignore_limits: bool,
@@ -109,6 +117,8 @@ impl Common {
             engine,
             kernel,
             ignore_limits: self.ignore_limits,
+            memory: self.memory,
+            scratch: self.scratch.clone(),
             partial: self.partial,
             ..Options::default()
         }

@@ -1,7 +1,7 @@
 //! What a job will need, worked out before it starts. Shares and rates here are observed on
 //! solved boards and extrapolated, not proved.
 
-use super::{Engine, Solver, prefixes, retrograde, sieve};
+use super::{Engine, Solver, Squeeze, prefixes, retrograde, sieve};
 use crate::model::{Board, Ruleset, tuples};
 use crate::stream::{Layers, Want};
 use crate::tuning::retrograde::SAMPLE;
@@ -131,6 +131,13 @@ impl Estimate {
             }
             Engine::Prefixes(_) => self.memory_of_lists() + 8.0 * largest_layer,
         }
+    }
+
+    /// How the engine would keep within `room` bytes, if it can move a part of its state to a disk.
+    pub fn squeeze(&self, want: Want, room: f64) -> Option<Squeeze> {
+        let is_sieve = matches!(self.solver.core().engine(), Engine::Sieve(_));
+        let squeeze = is_sieve.then(|| self.sieve_load(want).squeeze(room - BASE_MEMORY))??;
+        Some(Squeeze { least: BASE_MEMORY + squeeze.least, ..squeeze })
     }
 
     /// The bytes that go from rank to rank in all.

@@ -15,7 +15,7 @@ use std::fmt;
 pub(crate) use estimate::Estimate;
 pub(crate) use prefixes::Lists;
 pub use retrograde::Retrograde;
-pub(crate) use sieve::Sieve;
+pub(crate) use sieve::{Allowance, Sieve, Squeeze};
 pub use vector::Kernel;
 
 use crate::model::{Board, Error, Game, Packing, Result, Ruleset, invalid, with_rules};
@@ -53,6 +53,7 @@ pub struct Solver {
     /// If none is chosen, the quickest is taken, with `kernel`.
     chosen: Option<Engine>,
     kernel: Kernel,
+    allowance: Option<Allowance>,
 }
 
 impl Solver {
@@ -67,7 +68,7 @@ impl Solver {
 
     pub(crate) fn with_kernel(game: Ruleset, board: Board, kernel: Kernel) -> Result<Self> {
         game.check_rows(board.rows())?;
-        Ok(Self { game, board, chosen: None, kernel })
+        Ok(Self { game, board, chosen: None, kernel, allowance: None })
     }
 
     /// Chooses the engine.
@@ -87,6 +88,11 @@ impl Solver {
     /// The board.
     pub fn board(&self) -> &Board {
         &self.board
+    }
+
+    /// The same job, with a limit on the memory of the sieve's faces.
+    pub(crate) fn within(&self, allowance: Allowance) -> Self {
+        Self { allowance: Some(allowance), ..self.clone() }
     }
 
     /// The same job on another board.
@@ -185,11 +191,16 @@ impl Solver {
 
     /// This rank's part of the sieve's state before the first layer.
     pub(crate) fn sieve(&self, cluster: &Cluster) -> Result<Sieve> {
+        let kernel = self.expect_sieve()?;
+        let Self { board, allowance, .. } = self.core();
+        Ok(Sieve::new(&board, kernel, self.game.is_misere(), allowance, cluster.clone()))
+    }
+
+    /// The sieve's kernel, or else why the job can have no checkpoints or ranks.
+    pub(crate) fn expect_sieve(&self) -> Result<Kernel> {
         let core = self.core();
         let other = match core.engine() {
-            Engine::Sieve(kernel) => {
-                return Ok(Sieve::new(&core.board, kernel, self.game.is_misere(), cluster.clone()));
-            }
+            Engine::Sieve(kernel) => return Ok(kernel),
             Engine::Retrograde => "retrograde",
             Engine::Prefixes(_) => "prefixes",
         };

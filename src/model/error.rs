@@ -93,7 +93,7 @@ pub enum Error {
     /// A job that would not fit, refused before it starts.
     #[error(
         "{job} needs an estimated {} of {resource}, and {} is available{}",
-        bytes(*needed), bytes(*available), what_fits(fits, *threads)
+        bytes(*needed), bytes(*available), what_fits(fits, *threads, *scratch)
     )]
     #[non_exhaustive]
     NoRoom {
@@ -109,6 +109,8 @@ pub enum Error {
         fits: Option<String>,
         /// A smaller number of threads on which the whole job would fit.
         threads: Option<usize>,
+        /// The bytes of [scratch](crate::Options::scratch) disk with which the whole job would fit.
+        scratch: Option<f64>,
     },
 
     /// The system would not start the threads.
@@ -219,7 +221,7 @@ pub enum Error {
 pub enum Resource {
     /// Memory, or address space.
     Memory,
-    /// Room on the output's disk.
+    /// Room on the disk of the output, or of the scratch folder.
     Disk,
 }
 
@@ -256,8 +258,11 @@ impl Error {
     }
 }
 
-fn what_fits(board: &Option<String>, threads: Option<usize>) -> String {
+fn what_fits(board: &Option<String>, threads: Option<usize>, scratch: Option<f64>) -> String {
     let mut said = String::new();
+    if let Some(disk) = scratch {
+        said += &format!("; it would fit with about {} of scratch disk", bytes(disk));
+    }
     if let Some(threads) = threads {
         said +=
             &format!("; it would fit on {threads} thread{}", if threads > 1 { "s" } else { "" });

@@ -20,8 +20,8 @@ pub use game::{Game, Ruleset, Version, Wanted};
 #[cfg(feature = "lists")]
 pub(crate) use notation::parse_tuple;
 pub(crate) use notation::{is_tuple, to_position};
-pub use number::parse_number;
 pub(crate) use number::{bytes, duration, grouped, printable, quote};
+pub use number::{parse_number, parse_size};
 pub use position::{Bite, Outcome, Packing, Position};
 pub(crate) use position::{
     Commas, MAX_FIELDS, MAX_ROWS, NO_ROWS, Rows, row_name, row_names, sort_rows, transposed,

@@ -7,6 +7,7 @@ mod analyze;
 mod b_file;
 mod claims;
 mod export;
+mod fit;
 mod frame;
 mod info;
 mod long_run;
@@ -34,7 +35,7 @@ pub use info::{Info, info};
 pub use oeis::{Extent, oeis, write_b_file};
 pub use openings::{Opening, Rectangles, openings, write_openings};
 pub use options::Options;
-pub use plan::{Plan, plan};
+pub use plan::{Machines, Plan, plan, plan_on};
 #[cfg(feature = "report")]
 pub use plot::{Plot, plot, plot_file};
 pub use query::{Evaluation, Move, Query, Sum, query, query_each, query_sum};

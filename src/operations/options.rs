@@ -1,13 +1,12 @@
 //! What every operation can be told.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::engine::values::{Keep, Measure, Valuer};
 use crate::engine::{Engine, Estimate, Kernel, Lists, Solver};
 use crate::model::{Board, Filter, Result, Ruleset, invalid, tuples};
-use crate::stream::{Cluster, Want, Watch};
-use crate::system::Room;
+use crate::stream::{Cluster, Watch};
 
 /// The options that all operations share. Start from [`Options::default`].
 ///
@@ -26,6 +25,10 @@ pub struct Options {
     pub kernel: Kernel,
     /// Whether to run even if the estimates say that memory or disk will not suffice.
     pub ignore_limits: bool,
+    /// The most bytes of memory that the job may take on each machine, if that is less than is free.
+    pub memory: Option<u64>,
+    /// A folder where the four-row sieve may keep what does not fit in memory. Other engines need none.
+    pub scratch: Option<PathBuf>,
     /// Where progress is shown, and a run is cancelled.
     pub watch: Watch,
     /// Whether a partial table serves, as the smaller board of its whole layers.
@@ -113,39 +116,5 @@ impl Options {
         self.memory().check(board, &need)?;
         self.forecast_values(&solver, measure, keep);
         Ok(on(board))
-    }
-
-    pub(super) fn memory(&self) -> Room {
-        if self.ignore_limits { Room::UNLIMITED } else { Room::memory(self.cluster.ranks_here()) }
-    }
-
-    /// The room for `file`, which has `reused` bytes already.
-    pub(super) fn disk(&self, file: &Path, reused: u64) -> Room {
-        if self.ignore_limits { Room::UNLIMITED } else { Room::disk(file, reused) }
-    }
-
-    /// Refuses a solve whose `need` on this rank is more than the room.
-    pub(super) fn check(
-        &self,
-        room: Room,
-        solver: &Solver,
-        need: impl Fn(&Estimate) -> f64,
-    ) -> Result<()> {
-        room.check(solver.board(), &|board, threads| {
-            need(&solver.on(board.clone()).estimate(threads, self.cluster.ranks()))
-        })
-    }
-
-    /// Refuses a solve that would not fit in memory beside the `extra` bytes of its consumer, and
-    /// forecasts the time of one that would.
-    pub(super) fn check_memory(
-        &self,
-        solver: &Solver,
-        want: Want,
-        extra: impl Fn(&Estimate) -> f64,
-    ) -> Result<()> {
-        self.check(self.memory(), solver, |job| job.memory(want) + extra(job))?;
-        self.forecast(solver, 1);
-        Ok(())
     }
 }

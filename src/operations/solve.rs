@@ -71,7 +71,7 @@ pub fn solve(board: &Board, how: &Solve, options: &Options) -> Result<Summary> {
         (options.cluster.rank() == 0).then(check_disk).transpose()?;
         write_long(&path, &solver, leave, run, options)?
     } else {
-        options.check_memory(&solver, Want::All, extra)?;
+        let solver = options.fit(&solver, Want::All, extra)?;
         check_disk()?;
         write(&path, &solver, leave, &options.watch)?
     };

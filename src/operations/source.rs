@@ -219,10 +219,7 @@ impl Source {
                 options.check(options.memory(), &solver, extra)?;
                 Arc::new(Table::layers(table.clone(), first..=solver.board().length()))
             }
-            None => {
-                options.check_memory(&solver, want, extra)?;
-                Arc::new(solver)
-            }
+            None => Arc::new(options.fit(&solver, want, extra)?),
         };
         Ok(layers.watched(&options.watch))
     }

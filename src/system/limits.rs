@@ -18,22 +18,33 @@ impl Room {
     pub const UNLIMITED: Self =
         Self { resource: Resource::Memory, free: f64::INFINITY, for_each_thread: 0.0 };
 
-    /// The least of the system's available memory, the cgroup's and `ulimit`'s. The first two are
-    /// divided among the `ranks` on this machine.
-    pub fn memory(ranks: usize) -> Self {
+    /// The least of the system's available memory, the cgroup's and `ulimit`'s. It takes only a `share`
+    /// of the first two, and at most `limit`, and divides that among the `ranks` on this machine.
+    pub fn memory(share: f64, limit: Option<u64>, ranks: usize) -> Self {
         // Only Linux has a figure that counts the caches which it would give up.
         let available = figure(Path::new("/proc/meminfo"), "MemAvailable:");
         let physical = available.or_else(os::physical_memory);
         let cgroup = fs::read_to_string("/proc/self/cgroup").ok();
         let cgroup = cgroup.and_then(|groups| cgroup_room(&groups, Path::new("/sys/fs/cgroup")));
         let resident = [physical, cgroup].into_iter().flatten().fold(f64::INFINITY, f64::min);
-        let resident = resident / ranks as f64;
-        let (free, for_each_thread) = match os::address_space() {
+        let resident = (share * resident).min(limit.map_or(f64::INFINITY, |limit| limit as f64))
+            / ranks as f64;
+        match os::address_space() {
             // A thread's whole stack takes address space, though little of it is ever resident.
-            Some(space) if space < resident => (space, 2.5e6),
-            _ => (resident, 0.5e6),
-        };
-        Self { resource: Resource::Memory, free, for_each_thread }
+            Some(space) if space < resident => {
+                Self { for_each_thread: 2.5e6, ..Self::machine(space) }
+            }
+            _ => Self::machine(resident),
+        }
+    }
+
+    /// The memory of a machine that has so much free.
+    pub fn machine(free: f64) -> Self {
+        Self { resource: Resource::Memory, free, for_each_thread: 0.5e6 }
+    }
+
+    pub fn at_most(self, bytes: f64) -> Self {
+        Self { free: self.free.min(bytes), ..self }
     }
 
     /// The disk that `file` is to be written to, counting `reused` bytes that it already has.
@@ -93,6 +104,7 @@ impl Room {
             available: self.free,
             fits: (fits > 0).then(|| board.clipped(fits).to_string()),
             threads: fewer.find(|&threads| surely_fits(board, threads)),
+            scratch: None,
         })
     }
 
@@ -109,6 +121,7 @@ impl Room {
             available,
             fits: None,
             threads: None,
+            scratch: None,
         })
     }
 }

@@ -6,20 +6,23 @@
 //! which are never touched.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{BufReader, Cursor, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Board, Commas, Error, Result, invalid};
-use crate::stream::lock;
+use crate::stream::{Put, lock};
 use crate::system::{NewFolders, Staged, sync, sync_folder};
 use crate::tuning::checkpoints::LEVEL;
 
 const MAGIC: [u8; 8] = *b"CHOMPCKP";
 const VERSION: u32 = 1;
 const MANIFEST: &str = "manifest";
+
+/// Takes a stack's number, and a function that puts out its bytes.
+type Keep<'a> = dyn Fn(usize, &dyn Fn(&mut Put<'_>) -> Result<()>) -> Result<()> + Sync + 'a;
 
 /// The folder of a checkpoint.
 #[derive(Clone)]
@@ -176,7 +179,7 @@ impl Checkpoint {
         Ok(())
     }
 
-    pub fn read_stack(&self, manifest: &Manifest, saved: Saved) -> Result<Vec<u8>> {
+    pub fn read_stack(&self, manifest: &Manifest, saved: Saved) -> Result<impl Read + use<>> {
         let path = self.stacks_path(manifest.generation, saved.rank);
         let fault = |what| self.refusal(format!("its file {} {what}", name(&path)));
         let mut frame = Vec::new();
@@ -189,7 +192,9 @@ impl Checkpoint {
             Err(error) => Err(Error::io("read", &path)(error)),
             Ok(length) if length as u64 != saved.length => Err(fault("is cut short")),
             Ok(_) if crc32fast::hash(&frame) != saved.checksum => Err(fault("fails its checksum")),
-            Ok(_) => zstd::decode_all(&frame[..]).map_err(|_| fault("is damaged")),
+            Ok(_) => zstd::Decoder::with_buffer(Cursor::new(frame))
+                .map(BufReader::new)
+                .map_err(Error::io("read", &path)),
         }
     }
 
@@ -198,15 +203,17 @@ impl Checkpoint {
         &self,
         generation: usize,
         rank: usize,
-        each: impl FnOnce(&(dyn Fn(usize, &[u8]) -> Result<()> + Sync)) -> Result<()>,
+        each: impl FnOnce(&Keep<'_>) -> Result<()>,
     ) -> Result<Vec<Saved>> {
         let path = self.stacks_path(generation, rank);
         let failed = Error::io("write", &path);
         self.expect_free(generation, rank)?;
         let file = File::create(&path).map_err(&failed)?;
         let written = Mutex::new(Vec::<Saved>::new());
-        each(&|number, bytes| {
-            let frame = zstd::bulk::compress(bytes, LEVEL).map_err(&failed)?;
+        each(&|number, stack| {
+            let mut frame = zstd::Encoder::new(Vec::new(), LEVEL).map_err(&failed)?;
+            stack(&mut |bytes| frame.write_all(bytes).map_err(&failed))?;
+            let frame = frame.finish().map_err(&failed)?;
             let checksum = crc32fast::hash(&frame);
             let mut written = lock(&written);
             let offset = written.last().map_or(0, |last| last.offset + last.length);

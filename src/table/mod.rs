@@ -5,6 +5,7 @@ mod codec;
 mod format;
 mod open;
 mod resume;
+mod scratch;
 mod storage;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -22,6 +23,7 @@ pub(crate) use codec::{BYTES_AROUND, Encoded, encode};
 pub(crate) use format::MAGIC;
 use format::{BlockHead, IndexEntry, damaged};
 pub(crate) use resume::{Leave, partial_path};
+pub(crate) use scratch::Scratch;
 use storage::Storage;
 pub(crate) use writer::Writer;
 

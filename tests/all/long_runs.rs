@@ -129,14 +129,17 @@ fn sigterm_saves_and_a_kill_loses_no_checkpoint() {
     let warnings = ["-TERM", "-USR1", "-HUP"].map(|signal| (signal, 600, Some(75)));
     for (signal, every, status) in warnings.into_iter().chain([("-KILL", 0, None)]) {
         let folder = Folder::new();
-        let job = format!("layers 1500,1500,100,100 --checkpoint c --checkpoint-every {every}");
+        std::fs::create_dir(folder.path("s")).unwrap();
+        let scratch = if signal == "-USR1" { "" } else { crate::scratch::NO_ROOM };
+        let job =
+            format!("layers 1500,1500,100,100 --checkpoint c --checkpoint-every {every} {scratch}");
         // The output is more than a pipe holds, so the run cannot end before the signal.
         let mut command = folder.command(&job);
         if signal == "-HUP" && cfg!(target_os = "linux") {
             // These tests may themselves be under `nohup`.
             command = std::process::Command::new("env");
             command.current_dir(folder.path("")).arg("--default-signal=HUP");
-            command.args(crate::common::binary()).args(job.split(' '));
+            command.args(crate::common::binary()).args(job.split_whitespace());
         }
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut out = BufReader::new(child.stdout.take().unwrap());
@@ -144,7 +147,7 @@ fn sigterm_saves_and_a_kill_loses_no_checkpoint() {
         crate::common::signal(signal, child.id());
         out.read_to_end(&mut Vec::new()).unwrap();
         assert_eq!(child.wait().unwrap().code(), status);
-        assert!(folder.path("c/manifest").exists());
+        assert!(folder.path("c/manifest").exists() && files(&folder.path("s")).is_empty());
         assert_eq!(folder.run(&format!("{job} --threads 3")).succeeds(), expected);
     }
 }

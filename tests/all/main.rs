@@ -16,6 +16,7 @@ mod pictures;
 mod published;
 mod query;
 mod refusals;
+mod scratch;
 mod shapes;
 mod tables;
 mod values;

@@ -46,6 +46,8 @@ fn ranks_give_the_bytes_of_one_machine() {
         folder.run(&format!("solve {board} -o alone")).succeeds();
         assert!(folder.read("shared") == folder.read("alone"), "{board}");
     }
+    let on_disk = run(&Folder::new(), 2, &format!("layers 500 {}", crate::scratch::NO_ROOM));
+    assert!(on_disk.succeeds() == output("layers 500"));
     let over_tcp = Ran::of(&mut mpirun(&Folder::new(), 2, "self,tcp", "count 500"), b"");
     assert_eq!(over_tcp.succeeds(), "4316097\n");
 }

@@ -1,14 +1,38 @@
 //! How much of a run is under way at once, and the memory that follows from it.
 
+use std::sync::Arc;
+
+use super::faces::{DISK_BYTES, FACE_BYTES, SHELVED_BYTES};
 use super::{Kernel, Shape, faces, lines};
 use crate::model::Board;
-use crate::stream::Want;
+use crate::stream::{Shelf, Want};
+use crate::tuning::scratch::MARGIN;
 use crate::tuning::sieve::{BATCHES, DELIVERIES, PAIR_BATCHES, RUN};
 
+/// The memory that the four-row sieve may give to faces, and a place for those that do not fit.
+#[derive(Clone)]
+pub(crate) struct Allowance {
+    pub bytes: f64,
+    /// Whether memory is too short for the usual number of batches.
+    pub is_tight: bool,
+    pub shelf: Arc<dyn Shelf>,
+}
+
+/// How the four-row sieve would keep within some memory.
+pub(crate) struct Squeeze {
+    /// The least memory that would do, with every face shelved.
+    pub least: f64,
+    /// What is left for faces, and the disk that the others take.
+    pub for_faces: f64,
+    pub disk: f64,
+    pub is_tight: bool,
+}
+
 /// The most batches that are under way on all ranks together.
-pub(super) fn batches(shape: &Shape, threads: usize, ranks: usize) -> usize {
+pub(super) fn batches(shape: &Shape, threads: usize, ranks: usize, is_tight: bool) -> usize {
     let on_each = if shape.has_faces() { threads.min(BATCHES) } else { threads };
     match ranks {
+        _ if is_tight => ranks + ranks / 2,
         1 => on_each + usize::from(!shape.has_faces()),
         2 if shape.has_faces() => PAIR_BATCHES,
         2 => (2 * on_each).max(PAIR_BATCHES / 2),
@@ -25,12 +49,38 @@ pub(super) fn deliveries(shape: &Shape, threads: usize) -> (usize, usize) {
 /// What the busiest rank holds at the peak.
 pub(in crate::engine) struct Load {
     pub bytes: f64,
+    /// The faces among those bytes, and the most that the threads have in their stacks at once.
+    faces: f64,
+    faces_in_hand: f64,
+    /// The bytes that fewer batches would save.
+    slack: f64,
     /// The layers whose results may wait to merge.
     pub waiting: usize,
     /// The bytes that would go from rank to rank if every batch were like the last.
     pub traffic: f64,
     /// The shortest runs of stacks, which are the most ranks that can have work.
     pub runs: f64,
+}
+
+impl Load {
+    /// How to keep within `room` bytes, if there are faces to shelve.
+    pub fn squeeze(&self, room: f64) -> Option<Squeeze> {
+        let is_tight = self.bytes > room;
+        let saved = if is_tight { self.slack - FACE_BYTES * self.faces_in_hand } else { 0.0 };
+        let rest = MARGIN * (self.bytes - FACE_BYTES * self.faces - saved);
+        let shelved =
+            (FACE_BYTES * self.faces - (room - rest) / MARGIN) / (FACE_BYTES - SHELVED_BYTES);
+        (self.faces > 0.0).then(|| Squeeze {
+            least: (rest + SHELVED_BYTES * self.faces).min(self.bytes),
+            for_faces: if is_tight {
+                room - rest
+            } else {
+                room - self.bytes + FACE_BYTES * self.faces
+            },
+            disk: if is_tight { DISK_BYTES * shelved.clamp(0.0, self.faces) } else { 0.0 },
+            is_tight,
+        })
+    }
 }
 
 /// An estimate, given the P-positions of the largest layer and what their consumer wants.
@@ -46,6 +96,7 @@ pub(in crate::engine) fn load(
     let last_b = shape.bounds[1];
     let sizes =
         |b| if shape.has_faces() { faces::sizes(&shape, b) } else { lines::sizes(&shape, b) };
+    let faces = |b| if shape.has_faces() { faces::count(&shape, b) } else { 0.0 };
     // Exhausted stacks are freed. Observed: those with b < 0.58 a for three rows and b < 0.43 a for
     // four; and on a slice, those for which a - b is well above the cells of the lower rows.
     let first = match board.rows() {
@@ -53,19 +104,24 @@ pub(in crate::engine) fn load(
         4 => last_b.saturating_sub(3 * shape.bounds[2] / 2 + 64).max(last_b / 5 * 2),
         _ => last_b.saturating_sub(2 * shape.bounds[2..].iter().sum::<usize>() + 64),
     };
-    let mut by_rank = vec![0.0; ranks];
+    let mut by_rank = vec![[0.0; 2]; ranks];
     let mut traffic = 0.0;
     for stack in first / side..=last_b / side {
         let [row1, row2] = sizes(stack * side);
-        by_rank[shape.owner(stack, ranks)] += row1;
+        let [bytes, count] = &mut by_rank[shape.owner(stack, ranks)];
+        *bytes += row1 + FACE_BYTES * faces(stack * side);
+        *count += faces(stack * side);
         if ranks > 1 && (stack + 1).is_multiple_of(shape.run(ranks)) {
             traffic += row2;
         }
     }
-    let row1 = by_rank.into_iter().fold(0.0, f64::max);
+    let [row1, in_row1] =
+        by_rank.into_iter().max_by(|x, y| x[0].total_cmp(&y[0])).unwrap_or_default();
+    let shared = if shape.has_faces() { faces::shared(&shape).min(row1 / 8.0) } else { 0.0 };
 
     let all = shape.bounds[0] / side + 1;
-    let under_way = batches(&shape, threads, ranks).min(all) as f64 / ranks as f64;
+    let under_way =
+        |is_tight| batches(&shape, threads, ranks, is_tight).min(all) as f64 / ranks as f64;
     // With more rows, the findings come in pieces of all sizes, and the allocator keeps what is freed.
     let found = side as f64
         * layer
@@ -77,8 +133,12 @@ pub(in crate::engine) fn load(
         };
     let (at_once, layers) = deliveries(&shape, threads.min(all));
     let unpacked = if shape.has_faces() && want != Want::Words { 0.0 } else { 8.5 * layer };
+    let batch = sizes(last_b)[1] + found;
     Load {
-        bytes: row1 + under_way * (sizes(last_b)[1] + found) + at_once as f64 * unpacked,
+        bytes: row1 + shared + under_way(false) * batch + at_once as f64 * unpacked,
+        faces: in_row1,
+        faces_in_hand: threads as f64 * faces(last_b),
+        slack: (under_way(false) - under_way(true)) * batch,
         waiting: (2 * at_once * layers).max(ranks),
         traffic: all as f64 * (traffic + found * (1.0 - 1.0 / ranks as f64)),
         runs: ((last_b - first) / side / RUN[0] + 1) as f64,

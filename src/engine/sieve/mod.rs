@@ -34,6 +34,7 @@ mod wavefront;
 
 use ahash::AHashMap;
 use memory::deliveries;
+pub(crate) use memory::{Allowance, Squeeze};
 pub(super) use memory::{Load, load};
 use tile::{Found, Link, Stack, Tile};
 
@@ -63,6 +64,7 @@ struct Shape {
     want: Want,
     layout: lines::Layout,
     spares: faces::Spares,
+    allowance: Option<Allowance>,
 }
 
 impl Shape {
@@ -79,6 +81,7 @@ impl Shape {
             want: Want::All,
             layout,
             spares,
+            allowance: None,
         }
     }
 
@@ -119,8 +122,14 @@ impl Shape {
 
 impl Sieve {
     /// The state before the first layer.
-    pub(super) fn new(board: &Board, kernel: Kernel, is_misere: bool, cluster: Cluster) -> Self {
-        let shape = Shape::new(board, kernel, is_misere);
+    pub(super) fn new(
+        board: &Board,
+        kernel: Kernel,
+        is_misere: bool,
+        allowance: Option<Allowance>,
+        cluster: Cluster,
+    ) -> Self {
+        let shape = Shape { allowance, ..Shape::new(board, kernel, is_misere) };
         let first = (cluster.rank() == 0).then(|| (0, Stack::origin(&shape)));
         Self { stacks: first.into_iter().collect(), shape, cluster, next_layer: 1, front: 0 }
     }

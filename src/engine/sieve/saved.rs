@@ -1,8 +1,10 @@
 //! The sieve's state to and from a checkpoint.
 
+use std::io::Read;
+
 use super::{Sieve, Stack};
 use crate::model::Result;
-use crate::stream::{in_order, in_parallel};
+use crate::stream::{Put, in_order, in_parallel};
 use crate::tuning::checkpoints::SAVERS;
 
 impl Sieve {
@@ -10,22 +12,27 @@ impl Sieve {
         self.next_layer as u64
     }
 
-    /// Gives `keep` each of this rank's stacks, by number, as bytes that depend on no kernel, number
-    /// of threads or ranks, or later layer.
-    pub fn save(&self, keep: impl Fn(usize, &[u8]) -> Result<()> + Sync) -> Result<()> {
+    /// Gives `keep` the number of each of this rank's stacks, and a function that puts out its bytes.
+    /// Those depend on no kernel, number of threads or ranks, or later layer.
+    pub fn save(
+        &self,
+        keep: impl Fn(usize, &dyn Fn(&mut Put<'_>) -> Result<()>) -> Result<()> + Sync,
+    ) -> Result<()> {
         let stacks: Vec<_> = self.stacks.iter().collect();
         in_parallel(shares(&stacks), |share| {
-            share.iter().try_for_each(|&(&number, stack)| keep(number, &stack.save(&self.shape)))
+            share
+                .iter()
+                .try_for_each(|&(&number, stack)| keep(number, &|put| stack.save(&self.shape, put)))
         })
     }
 
     /// Becomes the state in which these stacks were saved, on any ranks, and says whether they make
     /// sense. `read` gives the bytes of the one at some place in `numbers`, which ascend.
-    pub fn load(
+    pub fn load<R: Read>(
         &mut self,
         next_layer: u64,
         numbers: &[usize],
-        read: impl Fn(usize) -> Result<Vec<u8>> + Sync,
+        read: impl Fn(usize) -> Result<R> + Sync,
     ) -> Result<bool> {
         let Self { shape, cluster, .. } = &*self;
         let next_layer = next_layer as usize;
@@ -37,7 +44,7 @@ impl Sieve {
         let is_ours = |&number: &usize| shape.owner(number, cluster.ranks()) == cluster.rank();
         let ours: Vec<_> = (front..end).filter(is_ours).collect();
         let load = |&number: &usize| {
-            let stack = Stack::load(shape, number, next_layer, &read(number - front)?);
+            let stack = Stack::load(shape, number, next_layer, &mut read(number - front)?)?;
             Ok(stack.map(|stack| (number, stack)))
         };
         let mut loaded = Vec::new();

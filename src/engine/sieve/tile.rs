@@ -1,11 +1,12 @@
 //! A tile, whichever way it is solved.
 
+use std::io::Read;
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, Sender};
 
 use super::{Packet, Shape, faces, lines};
 use crate::model::{Error, Position, Result};
-use crate::stream::{Draft, Form, Layer};
+use crate::stream::{Draft, Form, Layer, Put};
 
 pub(super) struct Tile {
     /// The layers of one batch, or the part of them that is to be solved.
@@ -90,7 +91,13 @@ impl Stack {
     fn prepare(&mut self, shape: &Shape, tile: &Tile, link: &Link) -> Result<()> {
         let b = tile.layers.start - 1;
         let new_stack = tile.new_stack(shape);
-        if new_stack == Some(tile.stack + 1) {
+        let is_seed = new_stack == Some(tile.stack + 1);
+        if let Self::Faces(stack) = self
+            && (is_seed || tile.is_diagonal())
+        {
+            stack.recall_all(shape)?;
+        }
+        if is_seed {
             link.send(either!(self, stack => stack.seed(shape, b)));
         } else if tile.is_diagonal() && b < shape.bounds[1] {
             let seed = match new_stack {
@@ -116,22 +123,31 @@ impl Stack {
         layers: &[&[Position]],
     ) -> Result<()> {
         self.prepare(shape, tile, link)?;
-        either!(self, stack => stack.replay(shape, tile, layers));
-        Ok(())
+        either!(self, stack => stack.replay(shape, tile, layers))
     }
 
-    pub fn save(&self, shape: &Shape) -> Vec<u8> {
-        either!(self, stack => stack.save(shape))
+    pub fn save(&self, shape: &Shape, put: &mut Put<'_>) -> Result<()> {
+        either!(self, stack => stack.save(shape, put))
     }
 
-    pub fn load(shape: &Shape, number: usize, next_layer: usize, saved: &[u8]) -> Option<Self> {
-        let first_b = number.checked_mul(shape.side())?;
-        let end = next_layer.min(shape.bounds[1] + 1);
-        let slabs = Some(first_b..end.min(first_b + shape.side())).filter(|all| !all.is_empty())?;
-        match shape.has_faces() {
-            true => faces::Stack::load(shape, first_b, saved).map(Self::Faces),
+    /// The stack of this number, if its bytes make sense.
+    pub fn load(
+        shape: &Shape,
+        number: usize,
+        next_layer: usize,
+        saved: &mut dyn Read,
+    ) -> Result<Option<Self>> {
+        let first_b = number * shape.side();
+        let slabs = first_b..next_layer.min(shape.bounds[1] + 1).min(first_b + shape.side());
+        let mut stack = match shape.has_faces() {
+            true => faces::Stack::load(shape, first_b, next_layer / shape.side(), saved)
+                .map(Self::Faces),
             false => lines::Stack::load(shape, slabs, saved).map(Self::Lines),
+        };
+        if let Some(Self::Faces(stack)) = &mut stack {
+            stack.shelve(shape)?;
         }
+        Ok(stack.filter(|_| matches!(saved.read(&mut [0]), Ok(0))))
     }
 }
 

@@ -59,8 +59,7 @@ impl LongRun {
         if options.checkpoint_every.is_some() && options.checkpoint.is_none() {
             invalid!("a time between checkpoints needs a folder for them");
         }
-        let mut sieve = solver.sieve(cluster)?;
-        options.check(options.memory(), solver, |job| job.memory(want) + extra(job))?;
+        solver.expect_sieve()?;
         let purpose = Purpose {
             task: task.into(),
             game: solver.game().to_string(),
@@ -68,6 +67,11 @@ impl LongRun {
             solved: solver.core().board().bounds().into(),
         };
         expect_one_job(&purpose, options)?;
+        // Rank 0 sets the number of batches, so every rank goes by the one with least memory.
+        let room = options.free_memory();
+        let least = cluster.agree(room.free() as u64, |all| Ok(all.into_iter().min()))?;
+        let room = room.at_most(least.map_or(room.free(), |least| least as f64));
+        let mut sieve = options.fit_in(room, solver, want, extra)?.sieve(cluster)?;
         let checkpoint = options.checkpoint.clone().map(Checkpoint);
         let lock = checkpoint.as_ref().filter(|_| cluster.rank() == 0).map(Checkpoint::lock);
         let lock = lock.transpose()?;

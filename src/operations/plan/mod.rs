@@ -8,18 +8,32 @@ use std::time::Duration;
 use serde_json::json;
 use trial::{Trial, Writing, cores};
 
+use super::fit::Need;
 use super::solve::writer_memory;
 use super::{Options, Source};
 use crate::engine::values::{Keep, Measure};
 use crate::engine::{Engine, Solver};
 use crate::model::{Board, COUNTLESS, Error, Result, Ruleset, bytes, duration, grouped, tuples};
-use crate::stream::{Cluster, Want};
+use crate::stream::Want;
 use crate::system::Room;
 use crate::table::BYTES_AROUND;
-use crate::tuning::plan::FORECAST_FROM;
+use crate::tuning::plan::{FORECAST_FROM, SCALING};
 
 /// The most ranks that a plan suggests.
 const MOST_RANKS: usize = 1 << 16;
+
+/// The machines to plan for, one for each rank. [`Options::memory`] is the memory of each. Start from
+/// [`Machines::default`], which is this machine alone.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Machines {
+    /// How many there are: by default one.
+    pub ranks: Option<usize>,
+    /// The cores of each, which are taken to be like this machine's.
+    pub cores: Option<usize>,
+    /// The threads of each: by default its cores, or else those of the current rayon pool.
+    pub threads: Option<usize>,
+}
 
 /// What solving a board would need. Every figure is an estimate. It displays as a few lines.
 #[derive(Clone, Debug)]
@@ -33,8 +47,10 @@ pub struct Plan {
     pub engine: Engine,
     /// The threads of each rank.
     pub threads: usize,
-    /// The ranks, each on a machine like this one.
+    /// The ranks, each on a machine of its own.
     pub ranks: usize,
+    /// The cores of each machine.
+    pub cores: usize,
     /// The P-positions.
     pub positions: f64,
     /// The peak of the largest rank in `solve`; or in `count`, if no table can hold the board.
@@ -49,12 +65,18 @@ pub struct Plan {
     pub count_seconds: f64,
     /// What goes from rank to rank in all.
     pub traffic_bytes: f64,
-    /// The memory that this machine has free.
+    /// The scratch disk with which the largest rank would fit, which is 0 if it needs none; or nothing,
+    /// if none would help.
+    pub scratch_bytes: Option<f64>,
+    /// The same for `count`.
+    pub count_scratch_bytes: Option<f64>,
+    /// The memory that this machine has free, or else [`Options::memory`].
     pub available_bytes: f64,
-    /// Whether the free memory is enough for the largest rank.
+    /// Whether the free memory is enough for the largest rank, with scratch only if the options have it.
     pub fits: bool,
     /// The fewest ranks on which the job would fit, if there are any.
     pub ranks_needed: Option<usize>,
+    is_this_machine: bool,
 }
 
 /// Estimates a job on so many ranks, each with the threads of the current rayon pool. It solves only
@@ -63,8 +85,16 @@ pub struct Plan {
 /// # Errors
 /// If no engine can solve the board, it has over 10^150 positions, or there are several ranks and the engine is not the sieve.
 pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
+    plan_on(source, &Machines { ranks: Some(ranks), ..Machines::default() }, options)
+}
+
+/// As [`plan`], for other machines.
+///
+/// # Errors
+/// As for [`plan`].
+pub fn plan_on(source: &Source, machines: &Machines, options: &Options) -> Result<Plan> {
     let source = &Source::new(source.for_short_run(options)?.game().clone(), source.board.clone());
-    let ranks = ranks.clamp(1, MOST_RANKS);
+    let ranks = machines.ranks.unwrap_or(1).clamp(1, MOST_RANKS);
     let game = source.game();
     let has_table = game.check_packing(&source.board).is_ok();
     let (counter, _) = source.upright_solver(&source.board, options)?;
@@ -73,13 +103,15 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
         return Err(Error::TooLarge(format!("the board {} {why}", source.board)));
     }
     let solver = if has_table { source.solver(&source.board, options)? } else { counter.clone() };
-    let has_ranks = solver.sieve(&Cluster::default()).map(drop);
+    let has_ranks = solver.expect_sieve();
     let most_ranks = if has_ranks.is_ok() { MOST_RANKS } else { 1 };
     if ranks > 1 {
         has_ranks?;
     }
 
-    let threads = rayon::current_num_threads();
+    let threads =
+        machines.threads.or(machines.cores).unwrap_or_else(rayon::current_num_threads).max(1);
+    let cores_there = machines.cores.unwrap_or_else(trial::machine_cores).max(1);
     let counted = Trial::of_counting(&counter, &options.watch)?;
     // On a full board of many rows, the count is too uneven for a smaller one to improve on the estimate.
     let mut positions = counter.estimate(1, 1).positions;
@@ -88,31 +120,37 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
     }
 
     // Memory comes from the estimate alone, as in a refusal, so that the two always agree.
-    let room = Room::memory(1);
+    let room =
+        options.memory.map_or_else(|| options.free_memory(), |bytes| Room::machine(bytes as f64));
     let counting = |ranks| {
         let job = counter.estimate(threads, ranks);
-        room.with_threads(
-            if counter.has_lists() { job.memory_of_lists() } else { job.memory(Want::Edges) },
-            threads,
-        )
+        let need = Need::of(&job, Want::Edges, 0.0, room);
+        if counter.has_lists() { Need { engine: job.memory_of_lists(), ..need } } else { need }
     };
-    let solving = |ranks| {
+    let need = |ranks| {
         let job = solver.estimate(threads, ranks);
-        room.with_threads(job.memory(Want::All) + writer_memory(&job, false), threads)
+        if has_table {
+            Need::of(&job, Want::All, writer_memory(&job, false), room)
+        } else {
+            counting(ranks)
+        }
     };
-    let memory = |ranks| if has_table { solving(ranks) } else { counting(ranks) };
-    let doubled = (0..=most_ranks.ilog2()).map(|power| 1 << power).find(|&r| room.holds(memory(r)));
-    let ranks_needed =
-        doubled.and_then(|most| (most / 2 + 1..=most).find(|&r| room.holds(memory(r))));
+    let least = |need: &Need| room.with_threads(need.least(options), threads);
+    let peak = |need: &Need| need.in_memory().min(room.free()).max(least(need));
+    let fits = |&ranks: &usize| room.holds(least(&need(ranks)));
+    let doubled = (0..=most_ranks.ilog2()).map(|power| 1 << power).find(fits);
+    let ranks_needed = doubled.and_then(|most| (most / 2 + 1..=most).find(fits));
 
     let job = solver.estimate(threads, ranks);
-    let count_seconds = counted.seconds(counter.work()) / job.speed_up();
+    let speed_up =
+        job.speed_up() * (threads.min(cores_there) as f64 / cores() as f64).powf(SCALING);
+    let count_seconds = counted.seconds(counter.work()) / speed_up;
     let mut seconds = count_seconds;
     let mut table_bytes = None;
     if has_table {
         let core = solver.core();
         let written = Writing::of(&core, &options.watch)?;
-        seconds = written.seconds(&core, positions) / job.speed_up();
+        seconds = written.seconds(&core, positions) / speed_up;
         let around = BYTES_AROUND * (source.board.length() + 7) as f64;
         table_bytes = Some(around + written.bytes_each(core.board()) * positions);
     }
@@ -123,16 +161,20 @@ pub fn plan(source: &Source, ranks: usize, options: &Options) -> Result<Plan> {
         threads,
         ranks,
         positions,
-        memory_bytes: memory(ranks),
+        cores: cores_there,
+        memory_bytes: peak(&need(ranks)),
         table_bytes,
         seconds,
-        count_memory_bytes: counting(ranks),
+        count_memory_bytes: peak(&counting(ranks)),
         // Other work on the machine can slow one trial and spare another.
         count_seconds: count_seconds.min(seconds),
         traffic_bytes: job.traffic(),
+        scratch_bytes: need(ranks).scratch_bytes(room.free()),
+        count_scratch_bytes: counting(ranks).scratch_bytes(room.free()),
         available_bytes: room.free(),
-        fits: room.holds(memory(ranks)),
+        fits: fits(&ranks),
         ranks_needed,
+        is_this_machine: options.memory.is_none(),
     })
 }
 
@@ -188,6 +230,7 @@ impl Plan {
             "engine": self.engine_name(),
             "threads": self.threads,
             "ranks": self.ranks,
+            "cores": self.cores,
             "positions": whole(self.positions),
             "memory_bytes": whole(self.memory_bytes),
             "table_bytes": self.table_bytes.map(whole),
@@ -195,6 +238,8 @@ impl Plan {
             "count_memory_bytes": whole(self.count_memory_bytes),
             "count_seconds": self.count_seconds,
             "traffic_bytes": whole(self.traffic_bytes),
+            "scratch_bytes": self.scratch_bytes.map(whole),
+            "count_scratch_bytes": self.count_scratch_bytes.map(whole),
             "available_bytes": whole(self.available_bytes),
             "fits": self.fits,
             "ranks_needed": self.ranks_needed,
@@ -234,8 +279,19 @@ impl fmt::Display for Plan {
         if *ranks > 1 {
             writeln!(f, "traffic:   about {}", bytes(self.traffic_bytes))?;
         }
+        let scratch = |disk: Option<f64>| match disk {
+            Some(0.0) => "none is needed".into(),
+            Some(disk) => format!("about {} of disk{each} would let it fit", bytes(disk)),
+            None => "none would help".to_string(),
+        };
+        let both = [self.scratch_bytes, self.count_scratch_bytes];
+        if both.into_iter().flatten().any(|disk| disk > 0.0) {
+            let [solving, counting] = both.map(scratch);
+            writeln!(f, "scratch:   {solving}; to count, {counting}")?;
+        }
         let fits = if self.fits { "yes" } else { "no" };
-        write!(f, "fits:      {fits}, in the {} free here", bytes(self.available_bytes))?;
+        let whose = if self.is_this_machine { "free here" } else { "given" };
+        write!(f, "fits:      {fits}, in the {} {whose}", bytes(self.available_bytes))?;
         match self.ranks_needed {
             Some(1) => (),
             Some(needed) => write!(f, "; it needs {needed} ranks of this size")?,

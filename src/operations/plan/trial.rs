@@ -9,9 +9,13 @@ use crate::stream::{Layers, Want, Watch, fold_drafts};
 use crate::table::{BYTES_AROUND, encode};
 use crate::tuning::plan::{LEAST_TABLE_WORK, TRIAL, TRIAL_ROWS, TRIAL_STEP};
 
+pub(super) fn machine_cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Threads beyond the cores gain nothing.
 pub(super) fn cores() -> usize {
-    rayon::current_num_threads().min(std::thread::available_parallelism().map_or(1, usize::from))
+    rayon::current_num_threads().min(machine_cores())
 }
 
 /// The greatest of `lengths` at which the shape of `whole` is no more work than `aim`, or else the least.

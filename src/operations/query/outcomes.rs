@@ -96,10 +96,9 @@ impl Goal for Outcomes<'_> {
             }
             return Ok(());
         }
-        self.0.check_memory(solver, Want::Words, wins::memory)?;
+        let layers = self.0.fit(solver, Want::Words, wins::memory)?.watched(&self.0.watch);
         let pack = |question: &Question| board.packing().pack(&question.solved_as);
         let positions: Vec<_> = group.iter().map(pack).collect();
-        let layers = solver.clone().watched(&self.0.watch);
         set_packed(answers, group, solver, wins::by_one_pass(game, &layers, board, &positions)?);
         Ok(())
     }

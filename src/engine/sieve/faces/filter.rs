@@ -3,8 +3,8 @@
 //! Each asks whether the tables have a bit open in common, with some of the coordinates forgotten.
 //! Forgetting can only add open bits, so no filter drops a cell that has a P-position.
 
+use super::cell::{Cell, Outline};
 use super::rows::{Marks, Row2, Row3};
-use super::stack::{Cell, Outline};
 use super::{Mask, SIDE, ones};
 use crate::engine::vector::{Vector, prefetch};
 

@@ -25,25 +25,29 @@
 //! 2. [`cross`] takes one layer through one such cell, and marks the lines that have one.
 //! 3. [`harvest`] reads the marks out, in order.
 //!
-//! [`stack`] keeps row 1's table, and [`rows`] the other three. [`edges`] has the rare positions with
-//! two equal rows, which close more than their own bits. [`sow`] starts new slabs, and [`saved`] has a
-//! stack's form in a checkpoint.
+//! [`stack`] and [`cell`] keep row 1's table, and [`rows`] the other three. [`edges`] has the rare positions
+//! with two equal rows, which close more than their own bits. [`sow`] starts new slabs. [`saved`] has a
+//! stack's form in a checkpoint, and [`shelving`] moves idle faces to a disk.
 
+mod cell;
 mod cross;
 mod edges;
 mod filter;
 mod harvest;
 mod rows;
 mod saved;
+mod shelving;
 mod sow;
 mod stack;
 mod sweep;
 #[cfg(test)]
 mod tests;
 
+pub(super) use cell::Spares;
+use cell::{Cell, Outline};
 pub(super) use harvest::read;
-use stack::{Cell, Face};
-pub(super) use stack::{Spares, Stack};
+pub(super) use shelving::{DISK_BYTES, FACE_BYTES, SHELVED_BYTES};
+pub(super) use stack::Stack;
 
 use super::{Shape, Words};
 
@@ -79,11 +83,21 @@ fn words(shape: &Shape, band: usize) -> usize {
     (SIDE * band + SIDE - 1).min(shape.bounds[3]) / BITS + 1
 }
 
-/// The bytes of a stack, and of row 2's table for a batch as it leaves that stack.
+fn cells(shape: &Shape, first_b: usize) -> f64 {
+    (0..bands(shape, first_b)).map(|band| words(shape, band)).sum::<usize>() as f64
+}
+
+/// About how many faces a stack has. Their share of the cells is as observed from 4x500 to 4x10000.
+pub(super) fn count(shape: &Shape, first_b: usize) -> f64 {
+    (0.3 * (4000.0 / shape.bounds[3] as f64).powf(0.25)).min(0.6) * cells(shape, first_b)
+}
+
+/// The bytes of a stack without its faces, and of row 2's table for a batch as it leaves that stack.
 pub(super) fn sizes(shape: &Shape, first_b: usize) -> [f64; 2] {
-    let cells: usize = (0..bands(shape, first_b)).map(|band| words(shape, band)).sum();
-    // The share of the cells that are faces, as observed from 4x500 to 4x10000.
-    let faces = (0.3 * (4000.0 / shape.bounds[3] as f64).powf(0.25)).min(0.6);
-    let each = size_of::<Cell>() as f64 + faces * (size_of::<Face>() + align_of::<Face>()) as f64;
-    [each * cells as f64, (cells * rows::Row2::BYTES_PER_WORD) as f64]
+    [size_of::<Cell>(), rows::Row2::BYTES_PER_WORD].map(|each| each as f64 * cells(shape, first_b))
+}
+
+/// The bytes of the outlines that stacks share. Observed: a place has about five in use.
+pub(super) fn shared(shape: &Shape) -> f64 {
+    5.0 * (size_of::<Outline>() + 2 * size_of::<Words>()) as f64 * cells(shape, shape.bounds[1])
 }

@@ -1,48 +1,66 @@
-//! A stack to and from its bytes in a checkpoint, as `docs/format.md` specifies them.
+//! A stack to and from its bytes in a checkpoint, as `docs/format.md` specifies them. In full it is
+//! several times its size in memory, so it goes a band at a time.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use std::io::Read;
 
-use super::stack::{Cell, Stack};
-use super::{SIDE, Words, bands, words};
+use ahash::AHashMap;
+use bytemuck::{bytes_of_mut, cast_slice, cast_slice_mut};
+
+use super::cell::Cell;
+use super::{SIDE, Stack, Words, bands, words};
 use crate::engine::sieve::Shape;
+use crate::model::Result;
+use crate::stream::Put;
 
 impl Stack {
-    pub fn save(&self, _: &Shape) -> Vec<u8> {
-        let mut saved = Vec::new();
-        let mut put =
-            |words: &[u32]| saved.extend(words.iter().flat_map(|word| word.to_le_bytes()));
-        put(&[self.bands.len() as u32]);
-        for band in &self.bands {
-            put(&[band.len() as u32]);
-            for cell in band {
-                let beats = cell.beats();
+    pub fn save(&self, shape: &Shape, put: &mut Put<'_>) -> Result<()> {
+        put(&(self.bands.len() as u32).to_le_bytes())?;
+        // The faces of the pages that have been read, until their turn.
+        let mut unshelved = AHashMap::new();
+        for (band, cells) in (0..).zip(&self.bands) {
+            let mut saved = vec![cells.len() as u32];
+            for (word, cell) in (0..).zip(cells) {
+                if let Cell::Shelved { page, .. } = cell
+                    && !unshelved.contains_key(&[band, word])
+                {
+                    unshelved.extend(page.places.into_iter().zip(page.read(shape)?.map(Box::new)));
+                }
+                let beats =
+                    unshelved.remove(&[band, word]).map_or_else(|| cell.beats(), |beats| *beats);
                 let is_uniform = beats == [Words([cell.open(); SIDE]); SIDE];
-                put(&[cell.open(), u32::from(!is_uniform)]);
-                put(if is_uniform { &[] } else { cast_slice(&beats) });
+                saved.extend([cell.open(), u32::from(!is_uniform)]);
+                saved.extend_from_slice(if is_uniform { &[] } else { cast_slice(&beats) });
             }
+            saved.iter_mut().for_each(|word| *word = word.to_le());
+            put(cast_slice(&saved))?;
         }
-        saved
+        Ok(())
     }
 
-    pub fn load(shape: &Shape, first_b: usize, saved: &[u8]) -> Option<Self> {
-        let mut saved = saved.as_chunks().0.iter().copied().map(u32::from_le_bytes);
-        let mut stack = Self::new(first_b);
-        let count = saved.next().filter(|&count| count as usize <= bands(shape, first_b))?;
+    /// The stack as a `batch` is to find it, if the bytes make sense.
+    pub fn load(shape: &Shape, first_b: usize, batch: usize, saved: &mut dyn Read) -> Option<Self> {
+        let next = |saved: &mut dyn Read| {
+            let mut word = 0;
+            saved.read_exact(bytes_of_mut(&mut word)).ok().map(|()| u32::from_le(word))
+        };
+        let mut stack = Self { batch: batch as u16, ..Self::new(first_b) };
+        let count = next(saved).filter(|&count| count as usize <= bands(shape, first_b))?;
         for band in 0..count as usize {
-            let count = saved.next().filter(|&count| count as usize <= words(shape, band))?;
+            let count = next(saved).filter(|&count| count as usize <= words(shape, band))?;
             let mut cells = Vec::with_capacity(count as usize);
             for word in 0..count as usize {
-                let mut beats = [Words([saved.next()?; SIDE]); SIDE];
-                if saved.next()? != 0 {
-                    for line in cast_slice_mut(&mut beats) {
-                        *line = saved.next()?;
-                    }
+                let mut beats = [Words([next(saved)?; SIDE]); SIDE];
+                if next(saved)? != 0 {
+                    saved.read_exact(bytes_of_mut(&mut beats)).ok()?;
+                    cast_slice_mut(&mut beats)
+                        .iter_mut()
+                        .for_each(|line| *line = u32::from_le(*line));
                 }
                 cells.push(Cell::of(beats, [band, word], &shape.spares));
             }
             stack.bands.push(cells);
         }
         stack.bands.resize_with(bands(shape, first_b), Vec::new);
-        saved.next().is_none().then_some(stack)
+        Some(stack)
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 
-use super::stack::{Cell, Face, Outline, Spares, Stack};
+use super::cell::{Cell, Face, Outline, Spares};
+use super::stack::Stack;
 use super::{BITS, SIDE, Square, Words, bands, words};
 use crate::engine::sieve::{Packet, Shape};
 use crate::engine::vector::Portable;

@@ -17,12 +17,14 @@ use crate::stream::{Want, lock};
 
 impl Stack {
     pub fn solve(&mut self, shape: &Shape, tile: &Tile, link: &Link) -> Result<Found> {
-        match shape.want {
+        self.batch = tile.batch as u16;
+        let found = match shape.want {
             Want::Words | Want::All => {
                 shape.kernel.call(Sweep::<true>::new(self, shape, tile, link))
             }
             Want::Edges => shape.kernel.call(Sweep::<false>::new(self, shape, tile, link)),
-        }
+        }?;
+        self.shelve(shape).map(|()| found)
     }
 }
 
@@ -59,7 +61,7 @@ impl<const ALL: bool> Task for Sweep<'_, ALL> {
             }
             if !self.stack.bands[band].is_empty() {
                 let [width, wider] = [words(shape, band), words(shape, band + 1)];
-                self.band::<V>(band, [Row2::of(&mut before, width), Row2::of(&mut after, wider)]);
+                self.band::<V>(band, [Row2::of(&mut before, width), Row2::of(&mut after, wider)])?;
             }
             link.send(std::mem::replace(&mut before, after));
         }
@@ -112,7 +114,7 @@ impl<'a, const ALL: bool> Sweep<'a, ALL> {
 
     /// Filters, crosses and harvests one band.
     #[inline(always)]
-    fn band<V: Vector>(&mut self, band: usize, mut row2: [Row2<'_>; 2]) {
+    fn band<V: Vector>(&mut self, band: usize, mut row2: [Row2<'_>; 2]) -> Result<()> {
         while self.row3.len() <= words(self.shape, band) {
             self.row3.extend_from_within(self.row3.len() - 1..);
         }
@@ -130,6 +132,7 @@ impl<'a, const ALL: bool> Sweep<'a, ALL> {
             let (outline, row3) = (cells[word].outline(), &self.row3[word]);
             let layers = filter::by_layers::<V>(layers, outline, &row2, row3, &self.marks, word);
             if layers != 0 {
+                self.stack.recall(self.shape, [band, word])?;
                 marked |= self.visit::<V>([band, word], layers, &mut row2);
             }
         }
@@ -139,6 +142,7 @@ impl<'a, const ALL: bool> Sweep<'a, ALL> {
             self.harvest[layer].band::<V, ALL>(&mut self.marks[layer], band);
         }
         self.stack.trim(band);
+        Ok(())
     }
 
     /// Takes some layers across a cell, and returns those that have found something.
@@ -179,6 +183,7 @@ impl<'a, const ALL: bool> Sweep<'a, ALL> {
         }
 
         let cell = &mut self.stack.bands[band][word];
+        cell.use_in(self.stack.batch);
         match untouched {
             Some(untouched) if changed == 0 => cell.replace(untouched, spares),
             _ => cell.redraw::<V>(spares),

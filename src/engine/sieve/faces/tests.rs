@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::cell::{Cell, Spares};
 use super::rows::{Marks, Row2, Row3};
-use super::stack::{Cell, Spares};
 use super::{SIDE, Square, Words, filter};
 use crate::engine::vector::{Task, Vector};
 use crate::engine::{Engine, Kernel, Solver};

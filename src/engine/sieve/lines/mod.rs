@@ -5,6 +5,7 @@ mod layout;
 mod slab;
 mod sweep;
 
+use std::io::Read;
 use std::ops::Range;
 
 use blocks::Blocks;
@@ -14,6 +15,7 @@ use slab::Slab;
 
 use super::{Found, Link, Packet, Shape, Tile};
 use crate::model::{Position, Result};
+use crate::stream::Put;
 
 /// The slabs of a stack, as far as the layers have come.
 #[derive(Default)]
@@ -84,7 +86,7 @@ impl Stack {
         Ok(found)
     }
 
-    pub fn replay(&mut self, shape: &Shape, tile: &Tile, layers: &[&[Position]]) {
+    pub fn replay(&mut self, shape: &Shape, tile: &Tile, layers: &[&[Position]]) -> Result<()> {
         let first_b = self.0[0].b;
         for (a, positions) in tile.layers.clone().zip(layers) {
             for &position in *positions {
@@ -95,28 +97,27 @@ impl Stack {
             self.end_layer(shape, tile, a);
         }
         self.0.iter_mut().for_each(Slab::skip_closed);
+        Ok(())
     }
 
     /// The stack's bytes in a checkpoint, as `docs/format.md` specifies them.
-    pub fn save(&self, shape: &Shape) -> Vec<u8> {
+    pub fn save(&self, shape: &Shape, put: &mut Put<'_>) -> Result<()> {
         let mut saved = Vec::new();
         for slab in &self.0 {
             shape.layout.each_line(0, slab.b, 0, &mut |line| saved.extend(&slab.bits[line]));
         }
-        saved
+        put(&saved)
     }
 
-    pub fn load(shape: &Shape, slabs: Range<usize>, mut saved: &[u8]) -> Option<Self> {
-        let mut is_short = false;
+    pub fn load(shape: &Shape, slabs: Range<usize>, saved: &mut dyn Read) -> Option<Self> {
         let load = |b| {
             let mut slab = Slab::closed(&shape.layout, b);
-            shape.layout.each_line(0, b, 0, &mut |line| match saved.split_off(..line.len()) {
-                Some(bytes) => slab.bits[line].copy_from_slice(bytes),
-                None => is_short = true,
+            let mut is_whole = true;
+            shape.layout.each_line(0, b, 0, &mut |line| {
+                is_whole &= saved.read_exact(&mut slab.bits[line]).is_ok();
             });
-            slab
+            is_whole.then_some(slab)
         };
-        let stack = Self(slabs.map(load).collect());
-        (!is_short && saved.is_empty()).then_some(stack)
+        slabs.map(load).collect::<Option<_>>().map(Self)
     }
 }

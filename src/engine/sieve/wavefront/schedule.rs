@@ -83,7 +83,9 @@ impl<'a> Schedule<'a> {
     ) -> Self {
         let first = first_layer / shape.side();
         let all = first..shape.bounds[0] / shape.side() + 1;
-        let gate = Gate::new(cluster, all, batches(shape, threads, cluster.ranks()), pause);
+        let is_tight = shape.allowance.as_ref().is_some_and(|allowance| allowance.is_tight);
+        let gate =
+            Gate::new(cluster, all, batches(shape, threads, cluster.ranks(), is_tight), pause);
         let (at_once, layers_at_once) = deliveries(shape, threads);
         Self {
             shape,
