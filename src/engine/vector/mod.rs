@@ -134,14 +134,14 @@ pub(super) fn transposed(rows: &[Words; 16]) -> [Words; 16] {
     lanes
 }
 
-/// Starts to bring some cache lines from memory.
+/// Starts to bring some words from memory.
 #[inline(always)]
-pub(super) fn prefetch(lines: &[Words]) {
-    for line in lines {
+pub(super) fn prefetch(words: &[u32]) {
+    for word in words.iter().step_by(16) {
         #[cfg(target_arch = "x86_64")]
-        x86::prefetch(line);
+        x86::prefetch(word);
         // Plain reads overlap too, if they come together.
         #[cfg(not(target_arch = "x86_64"))]
-        std::hint::black_box(line.0[0]);
+        std::hint::black_box(*word);
     }
 }

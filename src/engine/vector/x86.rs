@@ -7,7 +7,6 @@ use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 use bytemuck::{Pod, Zeroable, cast};
 
 use super::{Kernel, Portable, Task, Vector};
-use crate::stream::Words;
 
 pub(super) fn call<T: Task>(kernel: Kernel, task: T) -> T::Output {
     use std::is_x86_feature_detected as has;
@@ -22,9 +21,9 @@ pub(super) fn call<T: Task>(kernel: Kernel, task: T) -> T::Output {
 }
 
 #[inline(always)]
-pub(super) fn prefetch(line: &Words) {
+pub(super) fn prefetch(word: &u32) {
     // SAFETY: every x86-64 processor has this instruction, which reads nothing.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(line.0.as_ptr().cast()) }
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(word).cast()) }
 }
 
 /// For each byte, the places of its bits in ascending order, one in each byte of a word.

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex};
 
 use ahash::AHashMap;
-use bytemuck::{Pod, Zeroable, cast_slice};
+use bytemuck::{Pod, Zeroable, cast, cast_ref, cast_slice};
 
 use super::harvest::Harvest;
 use super::shelving::Page;
@@ -118,14 +118,20 @@ impl Cell {
         }
     }
 
+    /// Where the outline is.
     #[inline(always)]
-    pub fn outline(&self) -> &Outline {
+    pub fn lines(&self) -> &[u32; 2 * SIDE] {
         match self {
-            Self::Closed => &Outline([Words::CLOSED; 2]),
-            Self::Inherited { outline, .. } => outline,
-            Self::Face { face, .. } => &face.outline,
+            Self::Closed => &[0; 2 * SIDE],
+            Self::Inherited { outline, .. } => cast_ref::<Outline, _>(outline),
+            Self::Face { face, .. } => cast_ref(&face.outline),
             Self::Shelved { page, index, .. } => &page.outlines[usize::from(*index)],
         }
+    }
+
+    #[inline(always)]
+    pub fn outline(&self) -> Outline {
+        cast(*self.lines())
     }
 
     #[inline(always)]
@@ -171,7 +177,7 @@ impl Cell {
 
     #[cold]
     fn become_face(&mut self, spares: &Spares) {
-        *self = Self::of_face(Face { outline: *self.outline(), beats: self.beats() }, spares);
+        *self = Self::of_face(Face { outline: self.outline(), beats: self.beats() }, spares);
     }
 
     /// Brings a face's outline up to date, and frees the face if it has closed.

@@ -20,7 +20,7 @@ pub(super) fn busy_cells<V: Vector>(
     for (word, (cell, row3)) in cells.iter().zip(row3).enumerate() {
         let layers = by_words::<V>(cell.open(), row2, row3, word);
         if layers != 0 {
-            prefetch(&cell.outline().0);
+            prefetch(cell.lines());
             busy.push((word, layers));
         }
     }
@@ -29,7 +29,7 @@ pub(super) fn busy_cells<V: Vector>(
     for index in 0..busy.len() {
         let (word, layers) = busy[index];
         busy[passed] = (word, layers);
-        passed += usize::from(by_lines::<V>(cells[word].outline(), row2, word));
+        passed += usize::from(by_lines::<V>(&cells[word].outline(), row2, word));
     }
     busy.truncate(passed);
 }

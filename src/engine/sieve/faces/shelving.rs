@@ -8,9 +8,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bytemuck::{bytes_of, bytes_of_mut};
+use bytemuck::{bytes_of, bytes_of_mut, cast};
 
-use super::cell::{Cell, Face, Outline, Spares};
+use super::cell::{Cell, Face, Spares};
 use super::{SIDE, Square, Stack, Words};
 use crate::engine::sieve::{Allowance, Shape};
 use crate::engine::vector::Portable;
@@ -18,15 +18,16 @@ use crate::model::Result;
 use crate::stream::{Receipt, lock};
 use crate::tuning::scratch::{PAGE, STEEPNESS};
 
-/// The memory of a face, and of one that is shelved; and the disk of the latter. Each aligned block
+/// The memory of a face, and of one that is shelved; and the disk of the latter. Each block
 /// costs the allocator about one more line of cache.
 pub const FACE_BYTES: f64 = (size_of::<Face>() + size_of::<Words>()) as f64;
-pub const SHELVED_BYTES: f64 = ((size_of::<Page>() + 2 * size_of::<Words>()) / PAGE) as f64;
+pub const SHELVED_BYTES: f64 = ((size_of::<Page>() + size_of::<Words>()) / PAGE) as f64;
 pub const DISK_BYTES: f64 = size_of::<Square>() as f64;
 
 /// What stays in memory of the faces that were shelved together.
 pub(super) struct Page {
-    pub outlines: [Outline; PAGE],
+    /// These are not aligned, so that the allocator can put a page where a face or another page has been.
+    pub outlines: [[u32; 2 * SIDE]; PAGE],
     /// The band and word of each.
     pub places: [[u16; 2]; PAGE],
     receipt: Receipt,
@@ -79,7 +80,7 @@ impl Stack {
         idle.sort_unstable_by_key(|&[band, word]| (word, band));
         for &places in idle.as_chunks::<PAGE>().0 {
             let beats = places.map(|place| self.cell(place).beats());
-            let outlines = places.map(|place| *self.cell(place).outline());
+            let outlines = places.map(|place| *self.cell(place).lines());
             let receipt = allowance.shelf.put(bytes_of(&beats))?;
             let page = Arc::new(Page { outlines, places, receipt });
             spares.pages.fetch_add(1, Relaxed);
@@ -121,7 +122,7 @@ impl Stack {
             page.read(shape)?.into_iter().zip(page.outlines).zip(page.places)
         {
             let cell = self.cell(place);
-            *cell = Cell::of_face(Face { outline, beats }, &shape.spares);
+            *cell = Cell::of_face(Face { outline: cast(outline), beats }, &shape.spares);
             cell.use_in(batch);
         }
         allowance(shape).shelf.free(page.receipt);

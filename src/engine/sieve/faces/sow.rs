@@ -53,7 +53,7 @@ impl Stack {
                 *line = !up_to(c, word)
                     | match self.bands[beat / SIDE].get(word) {
                         Some(Cell::Face { face, .. }) => face.beats[beat % SIDE].0[lane],
-                        Some(cell) => cast_slice(&cell.outline().0)[beat % SIDE + lane + 1],
+                        Some(cell) => cell.lines()[beat % SIDE + lane + 1],
                         None => 0,
                     };
             }

@@ -4,6 +4,8 @@
 //! bands behind. After the bands comes the *heirloom*: what the positions with b = c have left open,
 //! which every later line of row 2 starts from.
 
+use bytemuck::cast_slice;
+
 use super::cross::Crossing;
 use super::edges::{Edges, kept};
 use super::harvest::Harvest;
@@ -125,11 +127,11 @@ impl<'a, const ALL: bool> Sweep<'a, ALL> {
         for (index, &(word, layers)) in busy.iter().enumerate() {
             let cells = &self.stack.bands[band];
             if let Some(&(next, _)) = busy.get(index + 1) {
-                prefetch(&row2[1].lines[next]);
-                prefetch(cells[next].face().map_or(&[], |face| &face.beats));
+                prefetch(cast_slice(&row2[1].lines[next]));
+                prefetch(cells[next].face().map_or(&[], |face| cast_slice(&face.beats)));
             }
             // The lower words have marked more lines by now, so this filter comes last.
-            let (outline, row3) = (cells[word].outline(), &self.row3[word]);
+            let (outline, row3) = (&cells[word].outline(), &self.row3[word]);
             let layers = filter::by_layers::<V>(layers, outline, &row2, row3, &self.marks, word);
             if layers != 0 {
                 self.stack.recall(self.shape, [band, word])?;

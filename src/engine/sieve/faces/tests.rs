@@ -114,7 +114,7 @@ impl Task for RandomCells {
             filter::busy_cells::<V>(&cells, &row2, &[row3], &mut busy);
             let layers = busy.first().map_or(0, |&(_, layers)| layers);
             let layers =
-                filter::by_layers::<V>(layers, cells[0].outline(), &row2, &row3, &marks, 0);
+                filter::by_layers::<V>(layers, &cells[0].outline(), &row2, &row3, &marks, 0);
             for (layer, marks) in marks.iter().enumerate() {
                 let has_position =
                     (0..SIDE * SIDE).map(|x| (x / SIDE, x % SIDE)).any(|(beat, lane)| {
