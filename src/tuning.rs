@@ -1,7 +1,7 @@
 //! The constants that trade one cost for another.
 //!
-//! No P-position or value depends on them, but some output does. `LINE_SIDE` cuts the stacks of a
-//! checkpoint; `NOISY_STEP`, `LEAST_NOISY`, `ROW_GROUP` and `LEVEL` change a file's bytes; `MOST_WORK`
+//! No P-position or value depends on them, but some output does. `NOISY_STEP`,
+//! `LEAST_NOISY`, `ROW_GROUP` and `LEVEL` change a file's bytes; `MOST_WORK`
 //! decides when an answer comes from a closed form; and several shape the estimates, and so the refusals.
 
 /// The bit sieve.
@@ -19,9 +19,9 @@ pub mod sieve {
     /// The most layers of such a board that are consumed at once. Each may take 8 bytes a position.
     pub const DELIVERIES: usize = 12;
 
-    /// The side of a tile with three rows, where a step is one line. A larger one spreads the cost
-    /// of scheduling it. Checkpoints are cut by it, so a change needs a new version of those.
-    pub const LINE_SIDE: usize = 64;
+    /// The layers of three rows that are delivered together. More of them spread the cost of scheduling,
+    /// and their results wait in memory.
+    pub const SHORT_LAYERS: usize = 32;
 
     /// The fewest and the most stacks in a run that one rank owns, and between those, the runs that
     /// each rank gets. Longer runs mean less traffic, and less even shares.
@@ -49,8 +49,9 @@ pub mod scratch {
     /// the memory, and treats the stacks less alike.
     pub const STEEPNESS: f64 = 128.0;
 
-    /// The factor on the estimate of all but the faces, for what the allocator wastes.
+    /// The factor on the estimate of all but the faces, and the bytes beyond that, for what the allocator wastes.
     pub const MARGIN: f64 = 1.1;
+    pub const SPARE: f64 = 4e6;
 
     /// The share of the machine's free memory that is taken. The system needs some for the file's cache.
     pub const SHARE: f64 = 0.9;
@@ -176,6 +177,13 @@ pub mod retrograde {
     /// The positions of the small board that is solved to estimate a game's share of P-positions.
     /// A larger one is a better guide, and delays a refusal.
     pub const SAMPLE: f64 = 40_000.0;
+}
+
+/// The periods of families.
+pub mod periods {
+    /// The positions taken before the next review, for each row or term that the last one looked at. With
+    /// more, less time goes on reviews, and families wait longer in memory.
+    pub const POSITIONS_PER_REVIEWED: usize = 4;
 }
 
 /// Files.

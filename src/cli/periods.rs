@@ -6,9 +6,9 @@ use crate::{Result, Source};
 
 /// For each choice of lower rows, say how a - b behaves as b grows, as CSV
 ///
-/// `finite` is proved by its witness. `periodic` is observed: the pattern holds from start_b to
+/// `finite` is proved by its witness. `periodic` means that the pattern holds from start_b to
 /// checked_to_b, over at least 32 terms, 4 whole repeats and a quarter of all the terms known.
-/// Anything else is `unsettled`.
+/// Anything else is `unsettled`. `proved` says whether that holds for every b.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Columns: c, d are the lower rows; status is finite, periodic or unsettled; pattern is the values of

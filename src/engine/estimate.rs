@@ -179,5 +179,5 @@ pub(super) fn sieve_work(board: &Board, a: u64) -> f64 {
     let rows = (1..bounds.len() - 1).map(|row| (bounds[row.max(2)] as f64).min(a) + row as f64);
     let last = (bounds[bounds.len() - 1] as f64).min(a);
     let scan = if bounds.len() == 4 { four_row_cost(last) } else { 1.0 + last / 4000.0 };
-    a * rows.product::<f64>() * if bounds.len() > 2 { scan } else { 1.0 }
+    a * rows.product::<f64>() * if bounds.len() > 3 { scan } else { 1.0 }
 }

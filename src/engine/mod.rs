@@ -14,6 +14,7 @@ use std::fmt;
 
 pub(crate) use estimate::Estimate;
 pub(crate) use prefixes::Lists;
+pub(crate) use ranks::Ranks;
 pub use retrograde::Retrograde;
 pub(crate) use sieve::{Allowance, Sieve, Squeeze};
 pub use vector::Kernel;

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-pub(super) struct Ranks {
+pub(crate) struct Ranks {
     /// At a row and x: the size of its block with limit x - 1. Past the last row, a block is one
     /// empty choice.
     below: Vec<Vec<usize>>,

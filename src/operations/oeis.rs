@@ -7,6 +7,7 @@ use crate::engine::partitions::{MOST_SQUARES, Partitions};
 use crate::model::{Board, Error, Packing, Result, Ruleset, grouped, invalid, parse_number};
 use crate::stream::or_stopped;
 use crate::study::oeis::{Method, Sequence, TakeTerms};
+use crate::study::periods::Families;
 
 /// How much of a sequence is wanted.
 #[derive(Clone, Debug)]
@@ -134,6 +135,10 @@ fn up_to(
         Method::Layers(_, terms) => {
             terms.of(&source.layers(options, |job| job.layers_in_flight(16.0))?, take)
         }
+        Method::Periods(which) => take(
+            &which
+                .of(&Families::gather(&source.layers(options, Families::memory)?, &source.board)?),
+        ),
         Method::Rectangles(rows) => {
             let mut values = rectangle_values(&source, options)?;
             values.retain(|value| value.rows == rows.unwrap_or(value.columns as usize));

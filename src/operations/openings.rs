@@ -75,12 +75,10 @@ pub fn openings(
         which == Rectangles::All || height == source.board.rows()
     };
     // A checkpoint keeps these tuples: a rectangle's rows, and the row and column of a bite.
-    let of_width = |columns: u64, is_p: &dyn Fn(&[u64]) -> bool| {
+    let of_width = |columns: u64, bites: &dyn Fn(usize) -> Vec<Bite>| {
         let heights = 1..=upright.bounds().partition_point(|&bound| bound >= columns);
-        let of_height = |rows| {
-            let bites = openings::openings(source.game(), rows, columns, is_p);
-            bites.into_iter().map(move |bite| (rows, bite.row, bite.column))
-        };
+        let of_height =
+            |rows| bites(rows).into_iter().map(move |bite| (rows, bite.row, bite.column));
         heights.filter(|&rows| is_wanted(rows, columns)).flat_map(of_height).collect::<Vec<_>>()
     };
 
@@ -103,7 +101,9 @@ pub fn openings(
     let mut reached = 0;
     let lists = source.lists(&solver, options)?;
     if lists.is_none() {
-        let of_layer = |layer: Draft<'_>| of_width(layer.a, &|rows| layer.contains(rows));
+        let of_layer = |layer: Draft<'_>| {
+            of_width(layer.a, &|rows| openings::of_layer(source.game(), rows, layer))
+        };
         source.survey((task, Want::Edges), (&part, &solver), options, of_layer, |bites| {
             reached += 1;
             take_width(reached, bites)
@@ -111,7 +111,12 @@ pub fn openings(
     }
     // The layers stop short of the board where no later one has a position.
     let is_listed = |rows: &[u64]| lists.as_ref().is_some_and(|lists| lists.contains(rows));
-    (reached + 1..=upright.length()).try_for_each(|a| take_width(a, of_width(a, &is_listed)))?;
+    for a in reached + 1..=upright.length() {
+        take_width(
+            a,
+            of_width(a, &|rows| openings::openings(source.game(), rows, a, 0..a, is_listed)),
+        )?;
+    }
     waiting.sort_unstable();
     waiting.into_iter().try_for_each(take)
 }

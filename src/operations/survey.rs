@@ -6,7 +6,7 @@ use super::{Options, Source};
 use crate::model::{Error, Result, invalid};
 use crate::stream::{Draft, Want};
 use crate::study::census::{Census, Line};
-use crate::study::periods::{Differences, Family};
+use crate::study::periods::{Families, Family};
 
 /// The number of P-positions, found by going through them all.
 ///
@@ -56,7 +56,7 @@ pub fn census(source: &Source, options: &Options, mut out: impl Write + Send) ->
 }
 
 /// Gives `take` each choice of Chomp's lower rows in order, with whether its P-positions run out,
-/// or how a - b is seen to repeat as b grows.
+/// or how a - b repeats as b grows, and whether that is proved.
 ///
 /// # Errors
 /// Unless it is Chomp with two rows or more; if the job would not fit, or the source or `take` fails.
@@ -70,8 +70,8 @@ pub fn each_period(
     if source.board.rows() < 2 {
         invalid!("`periods` follows a - b, so it needs a board of at least two rows");
     }
-    let layers = source.layers(options, Differences::memory)?;
-    Differences::gather(&layers, &source.board)?.each(options.watch.begin(), &mut take)
+    let layers = source.layers(options, Families::memory)?;
+    Families::gather(&layers, &source.board)?.each(options.watch.begin(), &mut take)
 }
 
 /// Writes [`each_period`] as CSV.

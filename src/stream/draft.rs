@@ -10,7 +10,7 @@ pub enum Want {
     Words,
     /// Every position, in whatever [`Form`] it comes.
     All,
-    /// The positions with two equal rows, which include all that one bite leaves of a rectangle.
+    /// The positions with two equal rows or an empty one, which include all that one bite leaves of a rectangle.
     Edges,
 }
 

@@ -32,7 +32,9 @@ pub struct Census {
 impl Census {
     pub(crate) fn of(game: &Ruleset, board: &Board, layer: Draft<'_>) -> Self {
         let rows = Histogram::of_rows(layer);
-        let openings = || if layer.a <= widest(board) { of_layer(game, layer) } else { Vec::new() };
+        let openings = || {
+            if layer.a <= widest(board) { of_layer(game, board.rows(), layer) } else { Vec::new() }
+        };
         Self {
             a: layer.a,
             count: layer.count,

@@ -1,7 +1,9 @@
 //! The OEIS sequences that can be regenerated, and the terms of those that come from layers.
 
+use super::openings::of_layer;
+use super::periods::{Families, Period};
 use crate::model::{Result, Ruleset, invalid, quote};
-use crate::stream::{Draft, Layer, Layers, Stream};
+use crate::stream::{Layer, Layers, Stream};
 
 /// An entry of the On-Line Encyclopedia of Integer Sequences that can be regenerated. It displays
 /// as a line that says what it is.
@@ -18,6 +20,8 @@ pub struct Sequence {
 pub(crate) enum Method {
     /// The P-positions of Chomp with so many rows.
     Layers(usize, Terms),
+    /// The proved periods of three rows.
+    Periods(Endless),
     /// The values of Chomp's rectangles with so many rows, or else of its squares.
     Rectangles(Option<usize>),
     /// All positions of Chomp with n squares: those that are P, their winning moves, or how many
@@ -46,7 +50,18 @@ pub(crate) enum Terms {
     PByR,
 }
 
-static SEQUENCES: [Sequence; 16] = {
+/// What is taken from each endless family of three rows.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Endless {
+    /// Of those with period 1: a - b, the b from which it stays the same, and c.
+    Difference,
+    Start,
+    Level,
+    /// The c of the others.
+    Patterned,
+}
+
+static SEQUENCES: [Sequence; 20] = {
     const fn entry(
         id: &'static str,
         rows: usize,
@@ -70,6 +85,20 @@ static SEQUENCES: [Sequence; 16] = {
         entry("A029900", 3, 0, PByR, "the p for which (p,n,n) is P"),
         entry("A029901", 3, 0, P { full_rows: 2 }, "p of the P-positions (p,p,r)"),
         entry("A029902", 3, 0, R { full_rows: 2 }, "r of the P-positions (p,p,r), in order of p"),
+        other(
+            "A029903",
+            0,
+            Method::Periods(Endless::Difference),
+            "p, where every (k+p+q,k+q,r) is P, in order of r",
+        ),
+        other("A029904", 0, Method::Periods(Endless::Start), "the least q of those"),
+        other("A029905", 0, Method::Periods(Endless::Level), "r of those"),
+        other(
+            "A147983",
+            1,
+            Method::Periods(Endless::Patterned),
+            "the c for which a - b has a period over 1",
+        ),
         entry("A152001", 5, 1, P { full_rows: 1 }, "p of the P-positions (p,r,r,r,r)"),
         entry("A152002", 5, 1, P { full_rows: 2 }, "p of the P-positions (p,p,r,r,r)"),
         entry(
@@ -158,6 +187,7 @@ impl Sequence {
     pub(crate) fn rows(&self) -> Option<usize> {
         match self.method {
             Method::Layers(rows, _) => Some(rows),
+            Method::Periods(_) => Some(3),
             Method::Rectangles(rows) => rows,
             Method::Wythoff => Some(2),
             _ => None,
@@ -171,6 +201,10 @@ impl Sequence {
         let (kind, rows) = match self.method {
             Method::Layers(rows, kind) => (kind, rows),
             Method::Rectangles(_) | Method::WinningMoves => return terms,
+            Method::Periods(Endless::Patterned) => {
+                return terms.saturating_mul(120).saturating_add(900);
+            }
+            Method::Periods(_) => return terms.saturating_mul(6).saturating_add(20),
             Method::Losing => return (terms - 1).max(1),
             Method::ValueCounts => return triangle,
             Method::Wythoff => return (triangle - 1).max(1),
@@ -189,17 +223,25 @@ impl Sequence {
     }
 }
 
+impl Endless {
+    pub fn of(self, families: &Families) -> Vec<u64> {
+        let term = |(c, Period { start_b, pattern }): (u64, &Period)| match (self, &pattern[..]) {
+            (Self::Difference, &[difference]) => Some(difference.into()),
+            (Self::Start, [_]) => Some(*start_b),
+            (Self::Level, [_]) | (Self::Patterned, [_, _, ..]) => Some(c),
+            _ => None,
+        };
+        families.proved().filter_map(term).collect()
+    }
+}
+
 impl Terms {
     /// The terms that one layer gives, each with its r.
     fn in_layer(self, layer: Layer<'_>) -> Vec<(u64, u64)> {
         let all_rows = layer.packing.rows();
         let with = |full_rows: usize| {
-            let is_p = move |&r: &u64| {
-                let rows: Vec<_> =
-                    (0..all_rows).map(|row| if row < full_rows { layer.a } else { r }).collect();
-                Draft::from(layer).contains(&rows)
-            };
-            (0..layer.a).filter(is_p)
+            let bites = of_layer(&Ruleset::Chomp, all_rows, layer.into()).into_iter();
+            bites.filter(move |bite| bite.row == full_rows + 1).map(|bite| bite.column - 1)
         };
         match self {
             Terms::Counts => vec![(layer.positions.len() as u64, 0)],

@@ -127,6 +127,24 @@ fn an_error_or_a_panic_ends_the_run_on_many_threads() {
     }
 }
 
+/// An empty fourth row changes no position, and with one square in it the four-row sieve takes over.
+#[test]
+fn three_rows_agree_with_four_across_many_tiles() {
+    let mut random = fastrand::Rng::with_seed(1998);
+    for trial in 0..12 {
+        let mut bounds = [(); 3].map(|()| if trial < 2 { 1500 } else { random.u64(1..1800) });
+        bounds.sort_unstable_by(|x, y| y.cmp(x));
+        let game = ["chomp", "misere chomp"][trial % 2];
+        let mut expected = positions(&solver(game, &[&bounds[..], &[1]].concat(), SIEVES[0]));
+        expected.retain_mut(|rows| rows.pop() == Some(0));
+        on_threads(THREADS[trial % 3], || {
+            let three = solver(game, &bounds, SIEVES[trial / 4]);
+            assert!(positions(&three) == expected, "{game} {bounds:?}");
+            assert_eq!(three.count().unwrap(), expected.len() as u64);
+        });
+    }
+}
+
 #[test]
 fn empty_layers_are_delivered_too() {
     let mut layers = Vec::new();

@@ -18,6 +18,7 @@ fn a_checkpoint_extends_to_the_output_of_an_unbroken_run() {
     let jobs = [
         ("count", "100", "173"),
         ("layers", "3x200", "3x333"),
+        ("openings --all", "3x255", "3x600"),
         ("layers", "30,30,9,0", "200,70,9,0"),
         ("layers --misere", "2x70", "2x300"),
         ("openings", "5x20", "5x33"),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::process::Stdio;
 
-use crate::common::{Folder, data, json, output, records};
+use crate::common::{Folder, commas, data, json, output, records};
 use sha2::{Digest, Sha256};
 
 fn sha256_of(arguments: &str) -> String {
@@ -90,7 +90,8 @@ fn oeis_sequences() {
             );
         }
         // Whatever the board, no term is given before it is settled.
-        let settled = output(&format!("oeis {} --board 11", record[0]));
+        let board = if record[0] == "A147983" { 1000 } else { 11 };
+        let settled = output(&format!("oeis {} --board {board}", record[0]));
         assert!(!settled.is_empty() && expected.concat().starts_with(&settled), "{}", record[0]);
     }
     assert_eq!(output("oeis A395126 --board 40").lines().count(), 2770);
@@ -145,12 +146,56 @@ fn four_row_periods() {
 }
 
 #[test]
+fn most_periods_are_proved_and_not_one_that_breaks() {
+    let table = output("periods 1500,1500,60,60");
+    let mut periodic = records(&table);
+    periodic.retain(|record| record[2] == "periodic");
+    assert!(periodic.iter().filter(|record| record[8] == "true").count() >= 290);
+    assert_eq!(periodic.iter().find(|record| record[..2] == ["48", "46"]).unwrap()[8], "false");
+}
+
+/// The longer board's positions are read as they are, with no search for a period.
+#[test]
+fn every_proof_holds_on_a_board_five_times_as_long() {
+    let mut random = fastrand::Rng::with_seed(2181);
+    let mut proofs = 0;
+    for trial in 0..24 {
+        let (length, lower) = match trial % 3 {
+            0 => (random.u64(100..500), vec![random.u64(20..100); 1]),
+            1 => (random.u64(60..450), vec![random.u64(10..60); 2]),
+            _ => (random.u64(50..300), vec![random.u64(4..14); 3]),
+        };
+        let play = if trial % 4 == 3 { "--misere" } else { "" };
+        let job = |length: u64| format!("{length},{length},{} {play}", commas(&lower));
+        let game: chomptab::Ruleset =
+            if play.is_empty() { "chomp" } else { "misere chomp" }.parse().unwrap();
+        let long = chomptab::Board::new(&[&[5 * length; 2], &lower[..]].concat()).unwrap();
+        let all = crate::common::positions(&chomptab::Solver::new(game, long).unwrap());
+        let a_of: HashMap<_, _> = all.iter().map(|rows| (&rows[1..], rows[0])).collect();
+        for record in records(&output(&format!("periods {}", job(length)))) {
+            let [.., "periodic", _, start, _, pattern, _, "true"] = record[..] else { continue };
+            let number = |text: &str| text.parse::<u64>().unwrap();
+            let mut rows: Vec<_> =
+                ["0"].iter().chain(&record[..lower.len()]).map(|x| number(x)).collect();
+            for (b, difference) in (number(start)..=5 * length).zip(pattern.split(' ').cycle()) {
+                rows[0] = b;
+                let a = Some(b + number(difference)).filter(|&a| a <= 5 * length);
+                assert_eq!(a_of.get(&rows[..]).copied(), a, "{}: {record:?}", job(length));
+            }
+            proofs += 1;
+        }
+    }
+    assert!(proofs > 1000, "{proofs}");
+}
+
+#[test]
 fn three_row_periods() {
     let table = output("periods 16000,16000,6541");
     let found = records(&table);
     for record in records(&data("published/periods-3-rows.csv")) {
         let ours = &found[record[0].parse::<usize>().unwrap()];
         assert_eq!(ours[..4], [record[0], "periodic", record[2], record[1]]);
+        assert_eq!(ours[7], "true");
         // The published pattern is only up to a constant.
         let from_first = |pattern: &str| {
             let terms: Vec<i64> = pattern.split(' ').map(|term| term.parse().unwrap()).collect();

@@ -265,8 +265,5 @@ fn an_empty_or_short_list_says_why() {
     assert_eq!(folder.run("export t --where a=69..").err, "");
     let verdicts = folder.run("analyze 3x4100").succeeds();
     assert!(verdicts.contains("Unique Extension: theorem"), "{verdicts}");
-    assert!(
-        verdicts.contains("c = 1001 to 2000") && verdicts.contains("Later sheets"),
-        "{verdicts}"
-    );
+    assert!(verdicts.contains("c = 1026 to 2050"), "{verdicts}");
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::faces::{DISK_BYTES, FACE_BYTES, SHELVED_BYTES};
-use super::{Kernel, Shape, faces, lines};
+use super::{Kernel, Shape, faces, levels, lines};
 use crate::model::Board;
 use crate::stream::{Shelf, Want};
-use crate::tuning::scratch::MARGIN;
-use crate::tuning::sieve::{BATCHES, DELIVERIES, PAIR_BATCHES, RUN};
+use crate::tuning::scratch::{MARGIN, SPARE};
+use crate::tuning::sieve::{BATCHES, DELIVERIES, PAIR_BATCHES, RUN, SHORT_LAYERS};
 
 /// The memory that the four-row sieve may give to faces, and a place for those that do not fit.
 #[derive(Clone)]
@@ -43,7 +43,11 @@ pub(super) fn batches(shape: &Shape, threads: usize, ranks: usize, is_tight: boo
 
 /// The most deliveries at once, and the layers in each.
 pub(super) fn deliveries(shape: &Shape, threads: usize) -> (usize, usize) {
-    if shape.has_faces() { (threads.min(DELIVERIES), 1) } else { (threads, shape.side()) }
+    if shape.has_faces() {
+        (threads.min(DELIVERIES), 1)
+    } else {
+        (threads, shape.side().min(SHORT_LAYERS))
+    }
 }
 
 /// What the busiest rank holds at the peak.
@@ -67,7 +71,7 @@ impl Load {
     pub fn squeeze(&self, room: f64) -> Option<Squeeze> {
         let is_tight = self.bytes > room;
         let saved = if is_tight { self.slack - FACE_BYTES * self.faces_in_hand } else { 0.0 };
-        let rest = MARGIN * (self.bytes - FACE_BYTES * self.faces - saved);
+        let rest = MARGIN * (self.bytes - FACE_BYTES * self.faces - saved) + SPARE;
         let shelved =
             (FACE_BYTES * self.faces - (room - rest) / MARGIN) / (FACE_BYTES - SHELVED_BYTES);
         (self.faces > 0.0).then(|| Squeeze {
@@ -94,8 +98,11 @@ pub(in crate::engine) fn load(
     let shape = Shape::new(board, Kernel::Portable, false);
     let side = shape.side();
     let last_b = shape.bounds[1];
-    let sizes =
-        |b| if shape.has_faces() { faces::sizes(&shape, b) } else { lines::sizes(&shape, b) };
+    let sizes = |b| match shape.bounds.len() {
+        3 => levels::sizes(&shape, b),
+        4 => faces::sizes(&shape, b),
+        _ => lines::sizes(&shape, b),
+    };
     let faces = |b| if shape.has_faces() { faces::count(&shape, b) } else { 0.0 };
     // Exhausted stacks are freed. Observed: those with b < 0.58 a for three rows and b < 0.43 a for
     // four; and on a slice, those for which a - b is well above the cells of the lower rows.
@@ -126,8 +133,8 @@ pub(in crate::engine) fn load(
     let found = side as f64
         * layer
         * match shape.bounds.len() {
-            3 => 8.0,
-            4 if want == Want::Edges => 0.0,
+            3 | 4 if want == Want::Edges => 0.0,
+            3 => 4.8,
             4 => 4.2,
             _ => 24.0,
         };

@@ -21,10 +21,11 @@
 //!   batch 2   tile   -> tile   -> tile      a tile on the diagonal makes its stack
 //! ```
 //!
-//! The stacks between two layers are the whole state. [`faces`] solves a tile of four rows,
-//! [`lines`] any other, and [`wavefront`] shares the tiles among threads and ranks.
+//! The stacks between two layers are the whole state. [`levels`] solves a tile of three rows, [`faces`]
+//! one of four, and [`lines`] any other. [`wavefront`] shares the tiles among threads and ranks.
 
 mod faces;
+mod levels;
 mod lines;
 mod memory;
 mod replay;
@@ -41,7 +42,7 @@ use tile::{Found, Link, Stack, Tile};
 use super::Kernel;
 use crate::model::{Board, Packing, Result};
 use crate::stream::{Cluster, Packet, Sink, Want, Words};
-use crate::tuning::sieve::{LINE_SIDE, RUN, RUNS_EACH};
+use crate::tuning::sieve::{RUN, RUNS_EACH};
 
 /// The sieve between two layers, or one rank's part of it.
 pub(crate) struct Sieve {
@@ -93,10 +94,15 @@ impl Shape {
     /// to keep several.
     fn side(&self) -> usize {
         match self.bounds.len() {
-            3 => LINE_SIDE,
+            3 => levels::SIDE,
             4 => faces::SIDE,
             _ => 1,
         }
+    }
+
+    /// The stacks of a checkpoint that make one of the sieve's.
+    fn parts(&self) -> usize {
+        if self.bounds.len() == 3 { levels::PARTS } else { 1 }
     }
 
     /// The stacks in a run.

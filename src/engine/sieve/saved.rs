@@ -1,11 +1,31 @@
 //! The sieve's state to and from a checkpoint.
 
 use std::io::Read;
+use std::ops::Range;
 
-use super::{Sieve, Stack};
+use super::{Shape, Sieve, Stack};
 use crate::model::Result;
 use crate::stream::{Put, in_order, in_parallel};
 use crate::tuning::checkpoints::SAVERS;
+
+impl Shape {
+    /// The number of a checkpoint's stacks before `next_layer`, with those that are exhausted.
+    fn saved_stacks(&self, next_layer: usize) -> usize {
+        (next_layer - 1).min(self.bounds[1]) / (self.side() / self.parts()) + 1
+    }
+
+    /// The number and the slabs of each stack of a checkpoint that is a part of one of the sieve's.
+    fn parts_of(
+        &self,
+        stack: usize,
+        next_layer: usize,
+    ) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let (side, end) = (self.side() / self.parts(), next_layer.min(self.bounds[1] + 1));
+        let numbers =
+            stack * self.parts()..((stack + 1) * self.parts()).min(self.saved_stacks(next_layer));
+        numbers.map(move |number| (number, number * side..end.min((number + 1) * side)))
+    }
+}
 
 impl Sieve {
     pub fn next_layer(&self) -> u64 {
@@ -18,12 +38,14 @@ impl Sieve {
         &self,
         keep: impl Fn(usize, &dyn Fn(&mut Put<'_>) -> Result<()>) -> Result<()> + Sync,
     ) -> Result<()> {
+        let Self { shape, next_layer, .. } = self;
         let stacks: Vec<_> = self.stacks.iter().collect();
-        in_parallel(shares(&stacks), |share| {
-            share
-                .iter()
-                .try_for_each(|&(&number, stack)| keep(number, &|put| stack.save(&self.shape, put)))
-        })
+        let save = |&(&number, stack): &(&usize, &Stack)| {
+            shape.parts_of(number, *next_layer).try_for_each(|(number, slabs)| {
+                keep(number, &|put| stack.save(shape, slabs.clone(), put))
+            })
+        };
+        in_parallel(shares(&stacks), |share| share.iter().try_for_each(save))
     }
 
     /// Becomes the state in which these stacks were saved, on any ranks, and says whether they make
@@ -36,16 +58,25 @@ impl Sieve {
     ) -> Result<bool> {
         let Self { shape, cluster, .. } = &*self;
         let next_layer = next_layer as usize;
-        let end = (next_layer - 1).min(shape.bounds[1]) / shape.side() + 1;
-        let front = end.saturating_sub(numbers.len());
-        if next_layer > shape.bounds[0] + 1 || !numbers.iter().copied().eq(front..end) {
+        let end = shape.saved_stacks(next_layer);
+        let first = end.saturating_sub(numbers.len());
+        if next_layer > shape.bounds[0] + 1 || !numbers.iter().copied().eq(first..end) {
             return Ok(false);
         }
+        let end = end.div_ceil(shape.parts());
+        let front = if numbers.is_empty() { end } else { first / shape.parts() };
         let is_ours = |&number: &usize| shape.owner(number, cluster.ranks()) == cluster.rank();
         let ours: Vec<_> = (front..end).filter(is_ours).collect();
         let load = |&number: &usize| {
-            let stack = Stack::load(shape, number, next_layer, &mut read(number - front)?)?;
-            Ok(stack.map(|stack| (number, stack)))
+            let mut stack = Stack::new(shape, number);
+            for (part, slabs) in
+                shape.parts_of(number, next_layer).filter(|&(part, _)| part >= first)
+            {
+                if !stack.load(shape, slabs, next_layer / shape.side(), &mut read(part - first)?)? {
+                    return Ok(None);
+                }
+            }
+            Ok(Some((number, stack)))
         };
         let mut loaded = Vec::new();
         let load_share = |share: &[usize]| share.iter().map(load).collect::<Result<Vec<_>>>();

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, Sender};
 
-use super::{Packet, Shape, faces, lines};
+use super::{Packet, Shape, faces, levels, lines};
 use crate::model::{Error, Position, Result};
 use crate::stream::{Draft, Form, Layer, Put};
 
@@ -26,14 +26,16 @@ pub(super) struct Link {
 }
 
 pub(super) enum Stack {
+    Levels(levels::Stack),
     Faces(faces::Stack),
     Lines(lines::Stack),
 }
 
-/// Does the same to either kind of stack.
-macro_rules! either {
-    ($either:expr, $stack:ident => $action:expr) => {
-        match $either {
+/// Does the same to each kind of stack.
+macro_rules! each_kind {
+    ($any:expr, $stack:ident => $action:expr) => {
+        match $any {
+            Stack::Levels($stack) => $action,
             Stack::Faces($stack) => $action,
             Stack::Lines($stack) => $action,
         }
@@ -66,23 +68,25 @@ impl Tile {
     /// Whether the tile's stack can be freed: it is exhausted, and no new slab is to start from it.
     pub fn may_drop(&self, shape: &Shape, stack: &Stack) -> bool {
         let b = self.layers.start - 1;
-        either!(stack, stack => stack.is_exhausted())
+        each_kind!(stack, stack => stack.is_exhausted())
             && (b >= shape.bounds[1] || self.stack < b / shape.side())
     }
 }
 
 impl Stack {
     pub fn new(shape: &Shape, number: usize) -> Self {
-        match shape.has_faces() {
-            true => Self::Faces(faces::Stack::new(number * shape.side())),
-            false => Self::Lines(lines::Stack::default()),
+        let first_b = number * shape.side();
+        match shape.bounds.len() {
+            3 => Self::Levels(levels::Stack::new(shape, first_b)),
+            4 => Self::Faces(faces::Stack::new(first_b)),
+            _ => Self::Lines(lines::Stack::new(shape, first_b)),
         }
     }
 
     /// The first stack, as the first layer finds it.
     pub fn origin(shape: &Shape) -> Self {
         let mut stack = Self::new(shape, 0);
-        either!(&mut stack, stack => stack.sow(shape, 0, &Packet::new()));
+        each_kind!(&mut stack, stack => stack.sow(shape, 0, &Packet::new()));
         stack
     }
 
@@ -98,20 +102,20 @@ impl Stack {
             stack.recall_all(shape)?;
         }
         if is_seed {
-            link.send(either!(self, stack => stack.seed(shape, b)));
+            link.send(each_kind!(self, stack => stack.seed(shape, b)));
         } else if tile.is_diagonal() && b < shape.bounds[1] {
             let seed = match new_stack {
                 Some(_) => link.receive()?,
-                None => either!(self, stack => stack.seed(shape, b)),
+                None => each_kind!(self, stack => stack.seed(shape, b)),
             };
-            either!(self, stack => stack.sow(shape, b, &seed));
+            each_kind!(self, stack => stack.sow(shape, b, &seed));
         }
         Ok(())
     }
 
     pub fn solve(&mut self, shape: &Shape, tile: &Tile, link: &Link) -> Result<Found> {
         self.prepare(shape, tile, link)?;
-        either!(self, stack => stack.solve(shape, tile, link))
+        each_kind!(self, stack => stack.solve(shape, tile, link))
     }
 
     /// Does to the stack what solving a tile did, from each layer's P-positions in it.
@@ -123,31 +127,35 @@ impl Stack {
         layers: &[&[Position]],
     ) -> Result<()> {
         self.prepare(shape, tile, link)?;
-        either!(self, stack => stack.replay(shape, tile, layers))
+        each_kind!(self, stack => stack.replay(shape, tile, layers))
     }
 
-    pub fn save(&self, shape: &Shape, put: &mut Put<'_>) -> Result<()> {
-        either!(self, stack => stack.save(shape, put))
+    /// Puts out the slabs that make one stack of a checkpoint.
+    pub fn save(&self, shape: &Shape, slabs: Range<usize>, put: &mut Put<'_>) -> Result<()> {
+        match self {
+            Self::Levels(stack) => stack.save(slabs, put),
+            Self::Faces(stack) => stack.save(shape, put),
+            Self::Lines(stack) => stack.save(shape, put),
+        }
     }
 
-    /// The stack of this number, if its bytes make sense.
+    /// Takes in those slabs as a `batch` is to find them, and says whether their bytes make sense.
     pub fn load(
+        &mut self,
         shape: &Shape,
-        number: usize,
-        next_layer: usize,
+        slabs: Range<usize>,
+        batch: usize,
         saved: &mut dyn Read,
-    ) -> Result<Option<Self>> {
-        let first_b = number * shape.side();
-        let slabs = first_b..next_layer.min(shape.bounds[1] + 1).min(first_b + shape.side());
-        let mut stack = match shape.has_faces() {
-            true => faces::Stack::load(shape, first_b, next_layer / shape.side(), saved)
-                .map(Self::Faces),
-            false => lines::Stack::load(shape, slabs, saved).map(Self::Lines),
+    ) -> Result<bool> {
+        let loaded = match self {
+            Self::Levels(stack) => stack.load(slabs, saved),
+            Self::Faces(stack) => stack.load(shape, batch, saved),
+            Self::Lines(stack) => stack.load(shape, saved),
         };
-        if let Some(Self::Faces(stack)) = &mut stack {
+        if let Self::Faces(stack) = self {
             stack.shelve(shape)?;
         }
-        Ok(stack.filter(|_| matches!(saved.read(&mut [0]), Ok(0))))
+        Ok(loaded.is_some() && matches!(saved.read(&mut [0]), Ok(0)))
     }
 }
 
@@ -159,6 +167,21 @@ pub(super) fn assemble(
     take: impl FnOnce(Draft<'_>) -> Result<()>,
 ) -> Result<()> {
     let (a, packing) = (a as u64, shape.packing);
+    if shape.bounds.len() == 3 {
+        let mut count = 0;
+        let mut positions = Vec::with_capacity(found.iter().map(|(_, list)| list.len()).sum());
+        // With fewer rows, the last ones are empty.
+        let [a_shift, b_shift] = [0, 1].map(|row| packing.shift(row.min(packing.rows() - 1)));
+        for (stack, list) in found {
+            let (reported, kept) = levels::read(list);
+            count += u64::from(reported);
+            let lower = |[slab, c]: [usize; 2]| {
+                ((stack * levels::SIDE + slab) as u64) << b_shift | c as u64
+            };
+            positions.extend(kept.map(|kept| Position(a << a_shift | lower(kept))));
+        }
+        return take(Draft { a, packing, count, form: Form::Words(&positions) });
+    }
     if !shape.has_faces() {
         let mut positions = Vec::with_capacity(found.iter().map(|(_, list)| list.len() / 2).sum());
         found.iter().for_each(|(_, list)| positions.extend(lines::read(list)));

@@ -48,7 +48,7 @@ impl Part {
             Some(Summary {
                 a,
                 ratios: [b?, c?, d?],
-                opening_rows: of_layer(&Ruleset::Chomp, layer.into())
+                opening_rows: of_layer(&Ruleset::Chomp, 4, layer.into())
                     .iter()
                     .map(|bite| bite.row)
                     .collect(),

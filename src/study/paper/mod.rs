@@ -37,7 +37,7 @@ pub(crate) fn memory(job: &Estimate) -> f64 {
     }
     unique::memory(job.board(), job.threads)
         + ratios::memory(job.board())
-        + job.layers_in_flight(3.0)
+        + job.layers_in_flight(if job.board().rows() == 3 { 40.0 } else { 3.0 })
 }
 
 /// Why no statistic applies to a source, if none does.
@@ -80,7 +80,7 @@ pub(crate) fn analyze(layers: &dyn Stream, game: &Ruleset, board: &Board) -> Res
     let has_four_rows = board.rows() == 4;
     let unique = unique::Unique::new(board);
     let lagger = autocorrelation::Lagger::new();
-    let mut sheets = (board.rows() == 3).then(Vec::new);
+    let mut sheets = (board.rows() == 3).then(|| three_rows::Sheets::new(n));
     let mut ratios = ratios::Ratios::new(board);
     let mut four = has_four_rows
         .then(|| (period::Period::new(n), cone::Cone::new(n), families::Families::new(n)));
@@ -100,7 +100,7 @@ pub(crate) fn analyze(layers: &dyn Stream, game: &Ruleset, board: &Board) -> Res
         },
         |(a, tallied, lengths, parts, on_sheets)| {
             if let (Some(sheets), Some(points)) = (&mut sheets, on_sheets) {
-                sheets.extend(points);
+                sheets.add(points);
             }
             ratios.add(a, lengths);
             if let (Some((period, cone, families)), Some(parts)) = (&mut four, parts) {
@@ -119,6 +119,6 @@ pub(crate) fn analyze(layers: &dyn Stream, game: &Ruleset, board: &Board) -> Res
         }),
     };
     let mut outcomes = vec![unique.finish(positions), ratios.finish(), period, cone, families];
-    outcomes.extend(sheets.map(|points| three_rows::finish(n, points)));
+    outcomes.extend(sheets.map(three_rows::finish));
     Ok(report(positions, digest, outcomes))
 }

@@ -16,53 +16,104 @@ pub(super) const TOPIC: Topic = Topic {
     key: "three_rows",
     title: "Friedman and Landsberg's constants",
     claim: "By a renormalization argument (Chaos 17, 023117, 2007), which is not a proof, the P-positions with one c lie near two lines that start at a − b = αc where b = c, and for a share γ of the values of c they go on without end. All the constants are simple in √2.",
-    rule: "The sheets with c in the upper half of the range up to n/2, or up to 2000, count. The lines are fitted through the sheet's own start, over c/10 ≤ b − c ≤ c/3, and a position is on the lower one if it lies below the slope −1. Each estimate passes if it is within 0.02 of the exact value.",
+    rule: "The sheets with c in the upper half of the range up to n/2 count. The lines are fitted through the sheet's own start, over c/10 ≤ b − c ≤ c/3, and a position is on the lower one if it lies below the slope −1. Each estimate passes if it is within 0.02 of the exact value.",
     is_theorem: false,
     figures: &["sheet"],
 };
 
 const LEAST_LENGTH: u64 = 200;
-const LAST_SHEET: u64 = 2000;
 
-fn sheets(n: u64) -> RangeInclusive<u64> {
-    let last = (n / 2).min(LAST_SHEET);
-    last / 2 + 1..=last
+/// The last sheet that is drawn. A later one has too many dots for a figure.
+const LAST_DRAWN: u64 = 2000;
+
+fn range(n: u64) -> RangeInclusive<u64> {
+    n / 2 / 2 + 1..=n / 2
+}
+
+fn drawn(n: u64) -> u64 {
+    (n / 2).min(LAST_DRAWN)
 }
 
 /// The x, y and z of a layer's positions that count. Past y = x a sheet has ended, or is flat.
 pub(super) fn part(layer: Layer<'_>, n: u64) -> Vec<[u32; 3]> {
     let point = |&position| {
         let [b, c] = [1, 2].map(|row| layer.packing.row(position, row));
-        (sheets(n).contains(&c) && b <= 2 * c).then(|| [c, b - c, layer.a - b].map(|x| x as u32))
+        let counts = (range(n).contains(&c) || c == drawn(n)) && b <= 2 * c;
+        counts.then(|| [c, b - c, layer.a - b].map(|x| x as u32))
     };
     layer.positions.iter().filter_map(point).collect()
 }
 
-pub(super) fn finish(n: u64, mut points: Vec<[u32; 3]>) -> Outcome {
-    if n < LEAST_LENGTH {
-        return Err(format!("the estimates need a board of length {LEAST_LENGTH} or more"));
+/// What is kept of a sheet.
+#[derive(Clone, Default)]
+struct Sheet {
+    /// The z where y = 0, once its layer has come.
+    start: Option<u32>,
+    /// For the lower line and the upper: its positions, and the sums of their y and their z.
+    lines: [[u64; 3]; 2],
+    has_ended: bool,
+}
+
+pub(super) struct Sheets {
+    n: u64,
+    by_x: Vec<Sheet>,
+    dots: Vec<[u32; 2]>,
+}
+
+impl Sheets {
+    pub fn new(n: u64) -> Self {
+        Self { n, by_x: vec![Sheet::default(); n as usize / 2 + 1], dots: Vec::new() }
     }
-    points.sort_unstable();
-    let sheets: Vec<_> = points.chunk_by(|p, q| p[0] == q[0]).collect();
-    // For the lower line and the upper: its positions, and the sums of their y and their fall in z.
-    let mut lines = [[0.0; 3]; 2];
-    for sheet in &sheets {
-        let [x, _, start] = sheet[0].map(f64::from);
-        for [_, y, z] in sheet.iter().map(|point| point.map(f64::from)) {
-            if (x / 10.0..=x / 3.0).contains(&y) {
-                let [count, run, fall] = &mut lines[usize::from(start - z < y)];
-                *count += 1.0;
-                *run += y;
-                *fall += start - z;
+
+    /// Takes a layer's [`part`]. The slope −1 through a sheet's start has one a, so the lower line is what
+    /// comes in earlier layers than the start.
+    pub fn add(&mut self, points: Vec<[u32; 3]>) {
+        for [x, y, z] in points {
+            let sheet = &mut self.by_x[x as usize];
+            if y == 0 {
+                sheet.start = Some(z);
+            } else if x <= 10 * y && 3 * y <= x {
+                let sums = &mut sheet.lines[usize::from(sheet.start.is_some())];
+                sums.iter_mut().zip([1, y, z]).for_each(|(sum, term)| *sum += u64::from(term));
+            }
+            // A P-position with a = b is one bite from all later ones.
+            sheet.has_ended |= z == 0;
+            if u64::from(x) == drawn(self.n) {
+                self.dots.push([y, z]);
             }
         }
     }
-    let sum = |coordinate: usize| sheets.iter().map(|sheet| f64::from(sheet[0][coordinate])).sum();
-    // A P-position with a = b is one bite from all later ones.
-    let endless = sheets.iter().filter(|sheet| sheet.iter().all(|point| point[2] > 0)).count();
+}
+
+pub(super) fn finish(Sheets { n, by_x, mut dots }: Sheets) -> Outcome {
+    if n < LEAST_LENGTH {
+        return Err(format!("the estimates need a board of length {LEAST_LENGTH} or more"));
+    }
+    let (first_c, last_c) = range(n).into_inner();
+    let sheets = &by_x[first_c as usize..];
+    // For the lower line and the upper: its positions, and the sums of their y and their fall in z.
+    let mut lines = [[0.0; 3]; 2];
+    let mut starts = 0.0;
+    for sheet in sheets {
+        let start = f64::from(sheet.start.ok_or("a sheet starts past the board")?);
+        starts += start;
+        for (line, sums) in lines.iter_mut().zip(sheet.lines) {
+            let [count, run, z] = sums.map(|sum| sum as f64);
+            line.iter_mut()
+                .zip([count, run, count * start - z])
+                .for_each(|(sum, term)| *sum += term);
+        }
+    }
+    let endless = sheets.iter().filter(|sheet| !sheet.has_ended).count();
     let [lower, upper] = lines;
     let constants = [
-        ("alpha", "α: (a − b)/c where b = c", "1/√2", ALPHA, ratio(sum(2), sum(0))),
+        (
+            "alpha",
+            "α: (a − b)/c where b = c",
+            "1/√2",
+            ALPHA,
+            ratio(starts, range(n).sum::<u64>() as f64),
+        ),
         (
             "lower_slope",
             "Slope of the lower line",
@@ -118,25 +169,20 @@ pub(super) fn finish(n: u64, mut points: Vec<[u32; 3]>) -> Outcome {
         results.insert(key.into(), json!({"estimate": estimate, "exact": exact}));
     }
 
-    let (first_c, last_c) = self::sheets(n).into_inner();
     results.insert("sheets".into(), json!({"first_c": first_c, "last_c": last_c}));
-    let cut = if last_c < n / 2 { " Later sheets are left out, to bound the memory." } else { "" };
 
-    let last = sheets[sheets.len() - 1];
-    let x = f64::from(last[0][0]);
+    dots.sort_unstable();
+    let x = drawn(n) as f64;
     let line = |slope: f64| [0.0, (SQRT_2 - 1.0) * x].map(|y| (y, ALPHA * x + slope * y));
     let panel = Panel::new("b − c", "a − b")
-        .dots(
-            format!("P-positions with c = {x}"),
-            last.iter().map(|&[_, y, z]| (y.into(), z.into())),
-        )
+        .dots(format!("P-positions with c = {x}"), dots.iter().map(|&[y, z]| (y.into(), z.into())))
         .line("the lower line", line(-1.0 - ALPHA))
         .line("the upper line", line(ALPHA - 1.0));
     Ok(Section {
         tests,
         summary: format!(
             "Over {} sheets, c = {first_c} to {last_c}, the six estimates are within {worst:.4} of \
-             the exact values.{cut}",
+             the exact values.",
             sheets.len()
         ),
         findings,

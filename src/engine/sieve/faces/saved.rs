@@ -37,14 +37,14 @@ impl Stack {
         Ok(())
     }
 
-    /// The stack as a `batch` is to find it, if the bytes make sense.
-    pub fn load(shape: &Shape, first_b: usize, batch: usize, saved: &mut dyn Read) -> Option<Self> {
+    /// Becomes the stack as a `batch` is to find it, if the bytes make sense.
+    pub fn load(&mut self, shape: &Shape, batch: usize, saved: &mut dyn Read) -> Option<()> {
         let next = |saved: &mut dyn Read| {
             let mut word = 0;
             saved.read_exact(bytes_of_mut(&mut word)).ok().map(|()| u32::from_le(word))
         };
-        let mut stack = Self { batch: batch as u16, ..Self::new(first_b) };
-        let count = next(saved).filter(|&count| count as usize <= bands(shape, first_b))?;
+        self.batch = batch as u16;
+        let count = next(saved).filter(|&count| count as usize <= bands(shape, self.first_b))?;
         for band in 0..count as usize {
             let count = next(saved).filter(|&count| count as usize <= words(shape, band))?;
             let mut cells = Vec::with_capacity(count as usize);
@@ -58,9 +58,9 @@ impl Stack {
                 }
                 cells.push(Cell::of(beats, [band, word], &shape.spares));
             }
-            stack.bands.push(cells);
+            self.bands.push(cells);
         }
-        stack.bands.resize_with(bands(shape, first_b), Vec::new);
-        Some(stack)
+        self.bands.resize_with(bands(shape, self.first_b), Vec::new);
+        Some(())
     }
 }

@@ -5,15 +5,14 @@
 //! skipped whole. What closes in the merged block is then closed in the two that it came from.
 
 use super::sweep::{self, Progress};
-use super::{Bits, Layout, Slab};
+use super::{Bits, Layout};
 use crate::engine::sieve::Shape;
 use crate::model::Position;
 
 pub(super) struct Blocks {
     /// For each depth from 1 down to the plane: the merged block, and the table of the row above.
     depths: Vec<[Bits; 2]>,
-    /// The state of a sweep. Three rows need none, since a slab is then one line.
-    progress: Option<Progress>,
+    progress: Progress,
 }
 
 impl Blocks {
@@ -27,29 +26,22 @@ impl Blocks {
 
     /// Room for a step through slab b.
     pub fn new(layout: &Layout, b: usize) -> Self {
-        let plane = layout.dimensions().checked_sub(2);
         Self {
             depths: Self::sizes(layout, b).map(|size| [size; 2].map(Bits::closed)).collect(),
-            progress: plane.map(|depth| Progress::new(layout, depth, b)),
+            progress: Progress::new(layout, layout.dimensions() - 2, b),
         }
     }
 
-    #[inline]
+    /// Finds the P-positions with this a and b, and closes them in the tables of rows 1 and 2.
     pub fn step(
         &mut self,
         shape: &Shape,
-        a: usize,
-        slab: &mut Slab,
-        row2: &mut [u8],
+        [a, b]: [usize; 2],
+        tables: [&mut [u8]; 2],
         positions: &mut Vec<Position>,
     ) {
-        let prefix = shape.prefix(a, slab.b);
-        let tables = [&mut *slab.bits, row2];
-        if let Some(progress) = &mut self.progress {
-            Walk { shape, progress, positions }.block(tables, &mut self.depths, 0, slab.b, prefix);
-        } else if let Some(c) = sweep::take_first(tables, slab.start, shape.layout.top(0, slab.b)) {
-            positions.push(Position(prefix | c as u64));
-        }
+        let mut walk = Walk { shape, progress: &mut self.progress, positions };
+        walk.block(tables, &mut self.depths, 0, b, shape.prefix(a, b));
     }
 }
 

@@ -32,8 +32,7 @@ impl Layout {
         // Aligned lines scan faster, but with many rows most lines are short and padding would
         // be most of the memory. Only `sweep_narrow` reads lines that are not whole words.
         let align = match bounds[bounds.len() - 1] {
-            ..64 if bounds.len() > 2 => 1,
-
+            ..64 => 1,
             _ => 8,
         };
         let starts = vec![Vec::new(); bounds.len() - 1];

@@ -134,26 +134,6 @@ pub(super) fn sweep_narrow(
     }
 }
 
-/// Closes and returns the least bit up to `top` that is open in both lines. None is open before
-/// byte `start`.
-#[inline]
-pub(super) fn take_first([upper, own]: [&mut [u8]; 2], start: usize, top: usize) -> Option<usize> {
-    // Several words at a time, which the room after each line allows, and the compiler vectorises.
-    const SCAN: usize = 64;
-    let bytes = start..start + (top / 8 + 1).saturating_sub(start).next_multiple_of(SCAN);
-    let [uppers, owns] = [&*upper, &*own].map(|line| line[bytes.clone()].as_chunks::<SCAN>().0);
-    let first = uppers.iter().zip(owns).enumerate().find_map(|(scan, (upper, own))| {
-        let open = |i: usize| word(upper, 8 * i) & word(own, 8 * i);
-        if (0..SCAN / 8).fold(0, |any, i| any | open(i)) == 0 {
-            return None;
-        }
-        let words = (0..SCAN / 8).fold(0, |words, i| words | u32::from(open(i) != 0) << i);
-        let i = words.trailing_zeros() as usize % (SCAN / 8);
-        Some(8 * (start + SCAN * scan) + 64 * i + open(i).trailing_zeros() as usize)
-    });
-    first.filter(|&first| first <= top).inspect(|&first| close([upper, own], first))
-}
-
 #[inline]
 fn close(lines: [&mut [u8]; 2], bit: usize) {
     for line in lines {
