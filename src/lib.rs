@@ -49,6 +49,7 @@ mod stream;
 mod system;
 
 mod engine;
+mod poset;
 
 mod table;
 
@@ -73,7 +74,7 @@ pub use operations::{Options, Source, count, export, query, solve, verify};
 pub use stream::Layers;
 pub use table::Table;
 #[doc(hidden)]
-pub use {files::*, games::*, queries::*, runs::*, surveys::*};
+pub use {files::*, games::*, posets::*, queries::*, runs::*, surveys::*};
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -110,6 +111,12 @@ pub mod files {
     pub use crate::system::Output;
     #[cfg(feature = "lists")]
     pub use crate::{exchange::read::Place, operations::verify_reader};
+}
+
+/// Chomp on any partial order: boxes, divisors, subsets and graphs.
+pub mod posets {
+    pub use crate::operations::{PosetSolution, poset};
+    pub use crate::poset::Poset;
 }
 
 /// Who wins a position or a sum, and how.

@@ -179,6 +179,19 @@ pub mod retrograde {
     pub const SAMPLE: f64 = 40_000.0;
 }
 
+/// Chomp on a partial order.
+pub mod poset {
+    /// About the most states in a count of positions. With more, it is exact on wider orders, and delays
+    /// a refusal.
+    pub const COUNTED_STATES: usize = 2000;
+
+    /// The most heads that a thread takes at once. More of them share the clearing of its marks.
+    pub const HEADS_AT_ONCE: usize = 256;
+
+    /// The bytes that a head takes besides its P-positions, with the slack of its hash map.
+    pub const HEAD_BYTES: f64 = 200.0;
+}
+
 /// The periods of families.
 pub mod periods {
     /// The positions taken before the next review, for each row or term that the last one looked at. With

@@ -20,6 +20,7 @@ from ._errors import (
     NotFoundError,
     TooLargeError,
 )
+from ._posets import poset
 from ._positions import count, export, info, open, positions, query, solve, values, verify
 from ._results import Answer, Move, Opening, Picture, Rectangle, Rows, Table, Verdict, Verification
 from ._studies import analyze, claims, layers, oeis, openings, periods, plan, plot
@@ -57,6 +58,7 @@ __all__ = [
     "periods",
     "plan",
     "plot",
+    "poset",
     "positions",
     "query",
     "solve",

@@ -356,6 +356,27 @@ impl Call {
         })
     }
 
+    /// `kind` is a spec, or with some lines of names `graph` or `order`.
+    fn poset(
+        &self,
+        py: Python<'_>,
+        kind: String,
+        lines: Option<Vec<Vec<String>>>,
+        after: Vec<String>,
+        grundy: bool,
+    ) -> Result<String> {
+        use chomptab::posets::{Poset, poset};
+        self.run(py, move |options| {
+            let whole = match lines {
+                None => Poset::open(&kind, options),
+                Some(lines) if kind == "graph" => Poset::graph(&lines),
+                Some(lines) => Poset::order(&lines),
+            }?;
+            let position = after.iter().try_fold(whole, |position, cell| position.after(cell))?;
+            Ok(poset(&position, grundy, options)?.to_json())
+        })
+    }
+
     /// A plot, as PNG and as SVG. The flags are for instant winners, Grundy values and differences.
     fn plot(
         &self,

@@ -168,3 +168,19 @@ def test_a_stream_that_is_live_at_a_fork_raises_in_the_child():
             os._exit(2)
     assert os.waitpid(child, 0)[1] == 0
     assert reader.read_next_batch().num_rows > 0
+
+
+def test_a_networkx_graph_or_its_edges_are_a_poset():
+    import networkx
+
+    # Khandhawit and Ye: a bipartite graph has the value (vertices mod 2) + 2 (edges mod 2).
+    grid = networkx.grid_2d_graph(2, 3)
+    assert chomptab.poset(graph=grid.edges, grundy=True)["grundy"] == 2
+    grid.add_node("alone")
+    assert chomptab.poset(graph=grid, grundy=True)["grundy"] == 3
+    assert chomptab.poset(graph=grid, after=[((0, 0), (0, 1))], grundy=True)["grundy"] == 1
+    assert chomptab.poset("3x3", after=[(2, 2)])["outcome"] == "P"
+    with pytest.raises(chomptab.InvalidError, match="cycle"):
+        chomptab.poset(order=[(1, 2), (2, 1)])
+    with pytest.raises(chomptab.InvalidError, match="same name"):
+        chomptab.poset(order=[(1, "1")])

@@ -13,6 +13,7 @@ mod options;
 mod periods;
 mod plan;
 mod plot;
+mod poset;
 mod process;
 mod progress;
 mod query;
@@ -74,6 +75,7 @@ enum Command {
     Analyze(analyze::Analyze),
     Claims(claims::Claims),
     Plot(plot::Plot),
+    Poset(poset::Poset),
     Plan(plan::Plan),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -192,6 +194,7 @@ fn run(command: Command, common: &Common, cluster: Cluster) -> Result<bool> {
         Command::Analyze(command) => command.run(session)?,
         Command::Claims(command) => command.run(session)?,
         Command::Plot(command) => command.run(session)?,
+        Command::Poset(command) => command.run(session)?,
         Command::Plan(command) => command.run(session, common.threads)?,
         Command::Completions(command) => command.run(session)?,
         Command::Man(command) => command.run(session)?,

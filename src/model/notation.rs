@@ -11,6 +11,12 @@ pub(crate) fn parse_tuple(text: &str) -> Result<Vec<u64>> {
         inner = peeled.map_or(inner, str::trim);
     }
     let inner = inner.trim_end_matches([',', ';']);
+    if inner.matches(['x', 'X', '×']).count() > 1 && parse_box(inner).is_some() {
+        invalid!(
+            "{} is a box, which has no rows; `chomptab poset {inner}` solves it",
+            quote(inner)
+        );
+    }
     let mut lengths = Vec::new();
     if let Some((rows, length)) = inner.split_once(['x', 'X', '×'])
         && let Ok(rows) = parse_number(rows)
@@ -35,6 +41,11 @@ pub(crate) fn parse_tuple(text: &str) -> Result<Vec<u64>> {
         }
     }
     Ok(lengths)
+}
+
+/// Reads the sides of a box, such as `4x4x4`.
+pub(crate) fn parse_box(text: &str) -> Option<Vec<u64>> {
+    text.split(['x', 'X', '×']).map(|side| parse_number(side).ok()).collect()
 }
 
 /// Splits at spaces, and at each plus sign that is not an exponent's.

@@ -17,6 +17,7 @@ mod options;
 mod plan;
 #[cfg(feature = "report")]
 mod plot;
+mod poset;
 mod query;
 mod solve;
 mod source;
@@ -38,6 +39,7 @@ pub use options::Options;
 pub use plan::{Machines, Plan, plan, plan_on};
 #[cfg(feature = "report")]
 pub use plot::{Plot, plot, plot_file};
+pub use poset::{PosetSolution, poset};
 pub use query::{Evaluation, Move, Query, Sum, query, query_each, query_sum};
 #[cfg(feature = "lists")]
 pub use query::{Reply, query_list};

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 /// Each part, and what it may import besides `tuning` and `model`.
-const PARTS: [(&str, &[&str]); 10] = [
+const PARTS: [(&str, &[&str]); 11] = [
     ("model", &[]),
     ("stream", &[]),
     ("system", &[]),
     ("engine", &["stream"]),
+    ("poset", &["stream"]),
     ("table", &["stream", "system"]),
     ("check", &["stream"]),
     ("exchange", &["stream", "system", "table"]),
@@ -15,7 +16,7 @@ const PARTS: [(&str, &[&str]); 10] = [
     ("study", &["stream", "engine", "table", "report"]),
     (
         "operations",
-        &["stream", "system", "engine", "table", "check", "exchange", "report", "study"],
+        &["stream", "system", "engine", "poset", "table", "check", "exchange", "report", "study"],
     ),
 ];
 

@@ -1,0 +1,121 @@
+//! Solving Chomp on a partial order.
+
+use std::fmt;
+
+use serde_json::json;
+
+use super::Options;
+use crate::model::{Game, Outcome, Result, Ruleset, grouped, invalid, printable};
+use crate::poset::{Poset, Solver};
+
+/// What [`poset`] has found. It displays as a few lines.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PosetSolution {
+    /// The number of cells, with the poisoned one.
+    pub cells: usize,
+    /// The number of positions inside this one.
+    pub positions: u64,
+    /// How many of those are P.
+    pub p_positions: u64,
+    /// Who wins.
+    pub outcome: Outcome,
+    /// The name of each cell whose bite wins.
+    pub winning_moves: Vec<String>,
+    /// The Grundy value, if that was asked for.
+    pub grundy: Option<u64>,
+}
+
+/// Solves Chomp on a partial order, and with `grundy` finds its value too.
+///
+/// ```
+/// let cube = chomptab::posets::poset(&"4x4x4".parse()?, false, &Default::default())?;
+/// assert_eq!(cube.winning_moves, ["3,4,4", "4,3,4", "4,4,3"]);
+/// # Ok::<(), chomptab::Error>(())
+/// ```
+///
+/// # Errors
+/// If the job would not fit, or the options name another game, an engine, a checkpoint or ranks.
+pub fn poset(poset: &Poset, grundy: bool, options: &Options) -> Result<PosetSolution> {
+    options.expect_short_run()?;
+    let game = options.game();
+    Ruleset::Chomp.expect(game.rules(), "`poset`")?;
+    if options.engine.is_some() {
+        invalid!("a partial order has an engine of its own, and takes no other");
+    }
+    let solver = Solver::new(poset);
+    let job = format!(
+        "an order of {} cells and about {:.1e} positions",
+        solver.cells(),
+        solver.positions
+    );
+    options.memory().check_job(&job, solver.memory(grundy, rayon::current_num_threads()))?;
+    let found = solver.solve(grundy, game.is_misere(), options.watch.begin())?;
+    Ok(PosetSolution {
+        cells: solver.cells(),
+        positions: found.positions,
+        p_positions: found.p_positions,
+        outcome: Outcome::of(found.value == Some(0)),
+        winning_moves: found.winning_moves,
+        grundy: found.value.filter(|_| grundy).map(u64::from),
+    })
+}
+
+#[cfg(feature = "lists")]
+impl Poset {
+    /// As [`str::parse`], or from a list of pairs as `graph:FILE` or `order:FILE`. `-` is standard input.
+    ///
+    /// # Errors
+    /// If it is no order, or the file cannot be read or understood.
+    pub fn open(spec: &str, options: &Options) -> Result<Self> {
+        use crate::model::Error;
+        use crate::poset::read_pairs;
+
+        let (kind, path) = spec.split_once(':').unwrap_or_default();
+        let make = match kind.to_lowercase().as_str() {
+            "graph" => Self::graph,
+            "order" => Self::order,
+            _ => return spec.parse(),
+        };
+        let path = std::path::Path::new(path);
+        let read = match crate::system::is_standard_stream(path) {
+            true => read_pairs(std::io::stdin()),
+            false => read_pairs(std::fs::File::open(path).map_err(Error::io("open", path))?),
+        };
+        let unreadable = |cause| Error::Unreadable { path: path.into(), cause };
+        let (lines, note) = read.map_err(unreadable)?;
+        note.into_iter().for_each(|note| options.watch.note(note));
+        make(&lines).map_err(|error| {
+            if let Error::Invalid(cause) = error { unreadable(cause) } else { error }
+        })
+    }
+}
+
+impl PosetSolution {
+    /// As one JSON object.
+    pub fn to_json(&self) -> String {
+        let mut object = json!({
+            "cells": self.cells,
+            "positions": self.positions,
+            "p_positions": self.p_positions,
+            "outcome": self.outcome.to_string(),
+            "winning_moves": self.winning_moves,
+        });
+        if let Some(grundy) = self.grundy {
+            object["grundy"] = grundy.into();
+        }
+        object.to_string()
+    }
+}
+
+impl fmt::Display for PosetSolution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "cells:         {}", self.cells)?;
+        writeln!(f, "positions:     {}", grouped(self.positions))?;
+        writeln!(f, "P-positions:   {}", grouped(self.p_positions))?;
+        writeln!(f, "outcome:       {}", self.outcome)?;
+        self.grundy.map_or(Ok(()), |grundy| writeln!(f, "grundy:        {grundy}"))?;
+        write!(f, "winning moves: {}", self.winning_moves.len())?;
+        self.winning_moves.iter().try_for_each(|name| write!(f, "\n  {}", printable(name.as_ref())))
+    }
+}

@@ -1,0 +1,39 @@
+//! The number of positions, without listing them.
+
+use std::collections::BTreeMap;
+
+use super::cells::Cells;
+use crate::tuning::poset::COUNTED_STATES;
+
+/// For each k, the positions of the first k cells, which are numbered from below. That is exact unless
+/// the order is very wide.
+///
+/// Each cell in turn is kept or left out. Choices that allow the same later cells are counted together.
+pub(super) fn positions(above: &[Cells]) -> Vec<f64> {
+    let mut states = BTreeMap::from([(Cells::from_iter(0..above.len()), 1.0)]);
+    let mut counts = vec![1.0];
+    for (cell, &above) in above.iter().enumerate() {
+        let mut next = BTreeMap::new();
+        for (allowed, ways) in states {
+            let kept = allowed.has(cell).then(|| allowed - Cells::one(cell));
+            for later in kept.into_iter().chain([allowed - above]) {
+                *next.entry(later).or_insert(0.0) += ways;
+            }
+        }
+        let all: f64 = next.values().sum();
+        counts.push(all);
+        if next.len() > 2 * COUNTED_STATES {
+            // An even sample of the ways stands in for them all.
+            let step = all / COUNTED_STATES as f64;
+            let mut passed = 0.5;
+            next.retain(|_, ways| {
+                passed += *ways / step;
+                *ways = step * passed.floor();
+                passed = passed.fract();
+                *ways > 0.0
+            });
+        }
+        states = next;
+    }
+    counts
+}
