@@ -119,9 +119,12 @@ pub mod posets {
     pub use crate::poset::Poset;
 }
 
-/// Who wins a position or a sum, and how.
+/// Who wins a position or a sum, and how; and games against the solver.
 pub mod queries {
-    pub use crate::operations::{Evaluation, Move, Query, Sum, query_each, query_sum};
+    pub use crate::operations::{
+        Evaluation, Move, Play, Query, Refutation, Sum, play, play_page, play_page_file,
+        query_each, query_sum,
+    };
     #[cfg(feature = "lists")]
     pub use crate::operations::{Reply, query_list};
 }
@@ -131,9 +134,9 @@ pub mod surveys {
     #[cfg(feature = "lists")]
     pub use crate::operations::{BFileCheck, WrongTerm, check_b_file};
     pub use crate::operations::{
-        Claims, Extent, Opening, RectangleValue, Rectangles, Values, census, claims, each_census,
-        each_period, each_value, oeis, openings, periods, rectangle_values, values, values_file,
-        write_b_file, write_openings,
+        Claims, Extent, Opening, RectangleValue, Rectangles, Values, census, claims, count_where,
+        each_census, each_period, each_value, oeis, openings, periods, rectangle_values, values,
+        values_file, write_b_file, write_openings,
     };
     pub use crate::study::census::Census;
     pub use crate::study::claims::{Counterexample, Finding};
@@ -142,6 +145,6 @@ pub mod surveys {
     #[cfg(feature = "report")]
     pub use crate::{
         operations::{Analysis, Plot, analyze, plot, plot_file},
-        report::Picture,
+        report::{Picture, Point},
     };
 }

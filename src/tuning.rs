@@ -250,6 +250,10 @@ pub mod query {
     #[cfg(feature = "lists")]
     pub const PAUSE: std::time::Duration = std::time::Duration::from_millis(50);
 
+    /// The work up to which `play` solves for remoteness: a few seconds. With that, it wins as quickly as
+    /// can be; without, it starts far sooner.
+    pub const PLAY_WORK: f64 = 5e8;
+
     /// The work, as `Solver::work` counts it, above which a closed form is preferred to solving:
     /// about a second. Solving needs no trust in a formula.
     pub const MOST_WORK: f64 = 1e8;

@@ -21,8 +21,19 @@ from ._errors import (
     TooLargeError,
 )
 from ._posets import poset
-from ._positions import count, export, info, open, positions, query, solve, values, verify
-from ._results import Answer, Move, Opening, Picture, Rectangle, Rows, Table, Verdict, Verification
+from ._positions import count, export, info, open, play, positions, query, solve, values, verify
+from ._results import (
+    Answer,
+    Move,
+    Opening,
+    Page,
+    Picture,
+    Rectangle,
+    Rows,
+    Table,
+    Verdict,
+    Verification,
+)
 from ._studies import analyze, claims, layers, oeis, openings, periods, plan, plot
 
 __version__ = importlib.metadata.version("chomptab")
@@ -39,6 +50,7 @@ __all__ = [
     "NotFoundError",
     "Opening",
     "Options",
+    "Page",
     "Picture",
     "Rectangle",
     "Rows",
@@ -57,6 +69,7 @@ __all__ = [
     "openings",
     "periods",
     "plan",
+    "play",
     "plot",
     "poset",
     "positions",

@@ -12,7 +12,7 @@ from . import _arguments, _lists, _native
 from ._arguments import Board, File, Options, Position, Where, call, conditions, text
 from ._errors import InvalidError
 from ._game import Listing
-from ._results import Answer, Rectangle, Rows, Table, Verification
+from ._results import Answer, Page, Rectangle, Rows, Table, Verification
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -67,15 +67,15 @@ def info(table: File | Table, **options: Unpack[Options]) -> dict[str, Any]:
     return dict(json.loads(call(options).info(path)))
 
 
-def count(source: Source, **options: Unpack[Options]) -> int:
+def count(source: Source, *, where: Where = None, **options: Unpack[Options]) -> int:
     """The number of P-positions.
 
     >>> chomptab.count("4x500")
     4316097
     """
     if callable(options.get("game")):
-        return _frame(source, None, None, options).count()
-    return call(options, has_checkpoints=True).count(named(source))
+        return _frame(source, where, None, options).count()
+    return call(options, has_checkpoints=True).count(named(source), conditions(where))
 
 
 def _frame(
@@ -190,6 +190,7 @@ def query(
     table: Table | File | None = None,
     grundy: bool = False,
     remoteness: bool = False,
+    why: bool = False,
     sum: bool = False,
     **options: Unpack[Options],
 ) -> Any:
@@ -220,9 +221,26 @@ def query(
         parts = list(asked[0])
         is_list = any(map(_arguments.is_position, parts)) or getattr(asked[0], "ndim", 1) > 1
         asked = parts if is_list else [parts]
-    found = call(options).query(list(map(text, asked)), native, grundy, remoteness, sum)
+    found = call(options).query(list(map(text, asked)), native, (grundy, remoteness, why), sum)
     answers = [Answer(*described) for described in found]
     return answers[0] if len(answers) == 1 and (sum or not is_list) else answers
+
+
+def play(
+    position: Position,
+    output: File | None = None,
+    *,
+    second: bool = False,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> Page:
+    """A page on which to play a position of Chomp. A notebook shows it, and `output` writes it.
+
+    >>> chomptab.play("6x13", "chomp.html").html[:15]
+    '<!doctype html>'
+    """
+    file = None if output is None else (output, force)
+    return Page(call(options).play_page(text(position), second, file))
 
 
 def verify(

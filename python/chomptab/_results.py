@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import html
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -129,6 +130,10 @@ class Move:
     component: int | None = None
 
 
+def _move(found: dict[str, Any]) -> Move:
+    return Move(**{**found, "to": tuple(found["to"])})
+
+
 class _Described:
     """Shows as the command line would print it, and is equal to another that shows the same."""
 
@@ -153,7 +158,12 @@ class Answer(_Described):
         found = json.loads(as_json)
         self.position: tuple[int, ...] | None = tuple(found.get("position", ())) or None
         self.outcome: str = found["outcome"]
-        self.winning_moves = [Move(**{**m, "to": tuple(m["to"])}) for m in found["winning_moves"]]
+        self.winning_moves = [_move(move) for move in found["winning_moves"]]
+        #: With `why`, each move of a P-position and a winning reply, unless the move ends the game.
+        self.replies: list[tuple[Move, Move | None]] | None = None
+        if "replies" in found:
+            pairs = ((pair["move"], pair["reply"]) for pair in found["replies"])
+            self.replies = [(_move(move), reply and _move(reply)) for move, reply in pairs]
         self.grundy: int | None = found.get("grundy")
         self.remoteness: int | None = found.get("remoteness")
         self.line = [tuple(position) for position in found["line"]] if "line" in found else None
@@ -182,6 +192,8 @@ class Verification(Verdict):
         self.board: str = found["board"]
         self.positions: int = found["positions"]
         self.digest: str | None = found["digest"]
+        #: The outcome of the board's own position, if the list is right.
+        self.proves: str | None = found["proves"]
         self.faults: list[tuple[str, tuple[int, ...]]] = [
             (kind, tuple(position)) for kind, position in found["faults"]
         ]
@@ -210,9 +222,36 @@ class Picture:
 
     png: bytes
     svg: str
+    _json: str = field(default="{}", compare=False)
+
+    @property
+    def numbers(self) -> dict[str, Any]:
+        """The lists x, y, marks, value and shaded; the names of x, y and value; and a cell's size.
+
+        >>> numbers = chomptab.plot("3x3").numbers
+        >>> list(zip(numbers["x"], numbers["y"], numbers["value"]))
+        [(1, 0, 0.0), (2, 1, 0.0), (3, 1, 1.0), (2, 2, 1.0), (3, 2, 0.0)]
+        """
+        return dict(json.loads(self._json))
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         return self.png, {"width": 640}
 
     def __repr__(self) -> str:
         return "<Picture>"
+
+
+@dataclass(frozen=True, repr=False)
+class Page:
+    """A game of Chomp as the text of one HTML file. A notebook shows it."""
+
+    html: str
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and script apart from the notebook's.
+        style = "width: 100%; height: 44rem; border: 0"
+        page = html.escape(self.html)
+        return f'<iframe title="Chomp" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+    def __repr__(self) -> str:
+        return "<Page>"

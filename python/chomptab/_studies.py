@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, Any, overload
 
-from ._arguments import Board, File, Options, Where, call, conditions, text
+from ._arguments import Board, File, Options, Where, call, conditions, length, text
 from ._errors import InvalidError
 from ._positions import Source, named
 from ._results import Opening, Picture, Verdict
@@ -184,6 +184,9 @@ def plot(
     instant_winners: bool = False,
     grundy: bool = False,
     differences: bool = False,
+    title: str | None = None,
+    size: str | tuple[int, int] | None = None,
+    colours: str | tuple[int, int] | None = None,
     force: bool = False,
     **options: Unpack[Options],
 ) -> Picture:
@@ -196,4 +199,14 @@ def plot(
     """
     flags = (instant_winners, grundy, differences)
     file = None if output is None else (output, force)
-    return Picture(*call(options).plot(named(source), conditions(where), flags, file))
+    style = (title, _pair(size, "x"), _pair(colours, ".."))
+    return Picture(*call(options).plot(named(source), conditions(where), flags, style, file))
+
+
+def _pair(given: str | tuple[int, int] | None, between: str) -> list[int] | None:
+    if given is None:
+        return None
+    pair = [length(part) for part in (given.split(between) if isinstance(given, str) else given)]
+    if len(pair) != 2 or not all(0 <= number < 2**64 for number in pair):
+        raise InvalidError(f"{given!r} is not two whole numbers from 0")
+    return pair

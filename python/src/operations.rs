@@ -69,8 +69,10 @@ impl Call {
         Ok((Table(summary.table.into()), summary.path))
     }
 
-    fn count(&self, py: Python<'_>, source: Named) -> Result<u64> {
-        self.run(py, move |options| Ok(chomptab::count(&source.open(options)?, options)?))
+    fn count(&self, py: Python<'_>, source: Named, conditions: Vec<String>) -> Result<u64> {
+        self.run(py, move |options| {
+            Ok(chomptab::count_where(&source.open(options)?, &conditions, options)?)
+        })
     }
 
     fn layers(&self, py: Python<'_>, source: Named) -> Result<Vec<String>> {
@@ -217,21 +219,19 @@ impl Call {
         Ok(all.into_iter().map(|value| (value.rows, value.columns, value.grundy)).collect())
     }
 
-    /// With `sum`, one answer for all the positions.
+    /// The flags are for the Grundy value, the remoteness and the replies. With `sum`, there is one answer for all the positions.
     fn query(
         &self,
         py: Python<'_>,
         positions: Vec<String>,
         table: Option<Py<Table>>,
-        grundy: bool,
-        remoteness: bool,
+        flags: [bool; 3],
         sum: bool,
     ) -> Result<Vec<Described>> {
         self.run(py, move |options| {
             let mut how = chomptab::Query::default();
             how.table = table.as_ref().map(|table| &*table.get().0);
-            how.grundy = grundy;
-            how.remoteness = remoteness;
+            [how.grundy, how.remoteness, how.why] = flags;
             let game = how.game(options)?;
             let positions = positions.iter().map(|text| game.parse_position(text));
             let positions = positions.collect::<chomptab::Result<Vec<_>>>()?;
@@ -377,18 +377,39 @@ impl Call {
         })
     }
 
-    /// A plot, as PNG and as SVG. The flags are for instant winners, Grundy values and differences.
+    fn play_page(
+        &self,
+        py: Python<'_>,
+        position: &str,
+        second: bool,
+        file: Option<(PathBuf, bool)>,
+    ) -> Result<String> {
+        let position = self.options.game().parse_position(position)?;
+        let mut how = chomptab::Play::default();
+        (how.second, how.overwrite) = (second, matches!(file, Some((_, true))));
+        self.run(py, move |options| {
+            Ok(match file {
+                Some((path, _)) => chomptab::play_page_file(&position, &how, options, path)?,
+                None => chomptab::play_page(&position, &how, options)?,
+            })
+        })
+    }
+
+    /// A plot, as PNG, SVG and JSON. The flags are for instant winners, Grundy values and differences, and
+    /// the style is the title, size and colours.
     fn plot(
         &self,
         py: Python<'_>,
         source: Named,
         conditions: Vec<String>,
         flags: [bool; 3],
+        style: (Option<String>, Option<[u64; 2]>, Option<[u64; 2]>),
         file: Option<(PathBuf, bool)>,
-    ) -> Result<(Vec<u8>, String)> {
+    ) -> Result<(Vec<u8>, String, String)> {
         let mut what = chomptab::Plot::default();
         what.conditions = conditions;
         [what.instant_winners, what.grundy, what.differences] = flags;
+        (what.title, what.size, what.colours) = style;
         what.overwrite = matches!(file, Some((_, true)));
         self.run(py, move |options| {
             let source = source.open(options)?;
@@ -396,7 +417,7 @@ impl Call {
                 Some((path, _)) => chomptab::plot_file(&source, &what, options, path)?,
                 None => chomptab::plot(&source, &what, options)?,
             };
-            Ok((picture.to_png(), picture.to_svg()))
+            Ok((picture.to_png(), picture.to_svg(), picture.to_json()))
         })
     }
 }

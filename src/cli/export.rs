@@ -20,8 +20,8 @@ pub(super) struct Export {
     /// [default: csv, or parquet for a FILE that ends in .parquet]
     #[arg(long)]
     format: Option<Format>,
-    /// Keep only some positions, as in a=10..20,d=0; ranges are inclusive
-    #[arg(long = "where", value_name = "RANGES")]
+    /// Keep only some positions, as in a=10..20,d=0 or a=b or a-b=1..3; ranges are inclusive
+    #[arg(long = "where", value_name = "CONDITIONS")]
     conditions: Vec<String>,
     /// Replace FILE if it exists
     #[arg(long)]

@@ -12,6 +12,7 @@ mod openings;
 mod options;
 mod periods;
 mod plan;
+mod play;
 mod plot;
 mod poset;
 mod process;
@@ -69,6 +70,7 @@ enum Command {
     Values(values::Values),
     Oeis(oeis::Oeis),
     Query(query::Query),
+    Play(play::Play),
     Verify(verify::Verify),
     Openings(openings::Openings),
     Periods(periods::Periods),
@@ -188,6 +190,7 @@ fn run(command: Command, common: &Common, cluster: Cluster) -> Result<bool> {
         Command::Values(command) => command.run(session)?,
         Command::Oeis(command) => return command.run(session),
         Command::Query(command) => return command.run(session),
+        Command::Play(command) => command.run(session)?,
         Command::Verify(command) => return command.run(session),
         Command::Openings(command) => command.run(session)?,
         Command::Periods(command) => command.run(session)?,

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::Session;
-use crate::{Result, Source};
+use crate::{Error, Result, Source, parse_number};
 
 /// Draw P-positions over two free rows, with a third in colour, as PNG or SVG
 #[derive(clap::Args)]
@@ -10,12 +10,13 @@ Rows are named a, b, c, d, ..., longest first.
 
 Examples:
   chomptab plot 300 --where a=300 -o layer.png
+  chomptab plot 300 --where a=b --title Diagonal --size 900x700 --colours 0..200 -o ties.png
   chomptab plot 3x300 --where c=100 --instant-winners --differences -o sheet.svg")]
 pub(super) struct Plot {
     /// A board or a table
     source: PathBuf,
-    /// Fix or narrow some rows, as in a=1000 or d=100,a=..500, leaving two or three free
-    #[arg(long = "where", value_name = "RANGES")]
+    /// Fix or narrow some rows, as in a=1000, d=100,a=..500 or a=b, leaving two or three free
+    #[arg(long = "where", value_name = "CONDITIONS")]
     conditions: Vec<String>,
     /// Shade Chomp's positions that have a winning bite in a fixed row
     #[arg(long)]
@@ -26,6 +27,15 @@ pub(super) struct Plot {
     /// Use each row less the next, as Friedman and Landsberg do
     #[arg(long)]
     differences: bool,
+    /// The title [default: the game, the board and the fixed rows]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// The width and height in pixels, such as 1200x900
+    #[arg(long, value_name = "WxH", value_parser = |text: &str| pair(&text.to_lowercase().replace('×', "x"), "x"))]
+    size: Option<[u64; 2]>,
+    /// The values at the ends of the scale of colours, such as 0..500
+    #[arg(long, alias = "colors", value_name = "LO..HI", value_parser = |text: &str| pair(text, ".."))]
+    colours: Option<[u64; 2]>,
     /// The picture, whose name ends in .png or .svg
     #[arg(short, long, value_name = "FILE", default_value = "plot.png")]
     output: PathBuf,
@@ -34,11 +44,36 @@ pub(super) struct Plot {
     force: bool,
 }
 
+fn pair(text: &str, between: &str) -> Result<[u64; 2]> {
+    let wrong = || Error::Invalid(format!("write two numbers with {between} between them"));
+    let (first, second) = text.split_once(between).ok_or_else(wrong)?;
+    Ok([parse_number(first)?, parse_number(second)?])
+}
+
 impl Plot {
     pub fn run(self, session: &Session) -> Result<()> {
         let source = Source::open(&self.source, &session.options)?;
-        let Self { conditions, instant_winners, grundy, differences, force: overwrite, .. } = self;
-        let what = crate::Plot { conditions, instant_winners, grundy, differences, overwrite };
+        let Self {
+            conditions,
+            instant_winners,
+            grundy,
+            differences,
+            title,
+            size,
+            colours,
+            force: overwrite,
+            ..
+        } = self;
+        let what = crate::Plot {
+            conditions,
+            instant_winners,
+            grundy,
+            differences,
+            title,
+            size,
+            colours,
+            overwrite,
+        };
         session.work(|options| crate::plot_file(&source, &what, options, &self.output)).map(drop)
     }
 }

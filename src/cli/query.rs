@@ -13,6 +13,7 @@ takes the square in row 2 and column 3, and all below and to the right of it.
 
 Examples:
   chomptab query 10,7,5,2 4x9 --show
+  chomptab query 5,5,2,2 --why --show
   chomptab query --sum 4x5 3,2,2")]
 pub(super) struct Query {
     /// Such as 10,7,5,2 or 4x9 [default: a line each on standard input]
@@ -30,6 +31,9 @@ pub(super) struct Query {
     /// Add the remoteness, and a line of best play
     #[arg(long)]
     remoteness: bool,
+    /// For a P-position, add a winning reply to every move
+    #[arg(long, conflicts_with = "sum")]
+    why: bool,
     /// Play the positions side by side, a move being in any one of them
     #[arg(long, requires = "positions", conflicts_with = "remoteness")]
     sum: bool,
@@ -49,6 +53,7 @@ impl Query {
             table: table.as_ref(),
             grundy: self.grundy,
             remoteness: self.remoteness,
+            why: self.why,
             columns: &self.columns,
         };
         let game = &how.game(&session.options)?;

@@ -22,7 +22,7 @@ pub(super) struct Values {
     #[arg(long, conflicts_with_all = ["remoteness", "conditions", "format"])]
     rectangles: bool,
     /// Keep only some positions, as in a=10..20,d=0 or grundy=1..3; ranges are inclusive
-    #[arg(long = "where", value_name = "RANGES")]
+    #[arg(long = "where", value_name = "CONDITIONS")]
     conditions: Vec<String>,
     /// The file to write, compressed if it ends in .gz or .zst [default: standard output]
     #[arg(short, long, value_name = "FILE")]

@@ -17,9 +17,7 @@ pub use error::{Error, Resource, Result};
 pub(crate) use filter::Filter;
 pub(crate) use game::{Chomp, Oooooob, SlowNim, Wythoff, with_rules};
 pub use game::{Game, Ruleset, Version, Wanted};
-#[cfg(feature = "lists")]
-pub(crate) use notation::parse_tuple;
-pub(crate) use notation::{is_tuple, parse_box, to_position};
+pub(crate) use notation::{is_tuple, parse_box, parse_tuple, to_position};
 pub(crate) use number::{bytes, duration, grouped, printable, quote};
 pub use number::{parse_number, parse_size};
 pub use position::{Bite, Outcome, Packing, Position};

@@ -15,6 +15,7 @@ mod oeis;
 mod openings;
 mod options;
 mod plan;
+mod play;
 #[cfg(feature = "report")]
 mod plot;
 mod poset;
@@ -37,15 +38,16 @@ pub use oeis::{Extent, oeis, write_b_file};
 pub use openings::{Opening, Rectangles, openings, write_openings};
 pub use options::Options;
 pub use plan::{Machines, Plan, plan, plan_on};
+pub use play::{Play, play, play_page, play_page_file};
 #[cfg(feature = "report")]
 pub use plot::{Plot, plot, plot_file};
 pub use poset::{PosetSolution, poset};
-pub use query::{Evaluation, Move, Query, Sum, query, query_each, query_sum};
+pub use query::{Evaluation, Move, Query, Refutation, Sum, query, query_each, query_sum};
 #[cfg(feature = "lists")]
 pub use query::{Reply, query_list};
 pub use solve::{Solve, Summary, solve};
 pub use source::{Source, layers, open_table};
-pub use survey::{census, count, each_census, each_period, periods};
+pub use survey::{census, count, count_where, each_census, each_period, periods};
 pub use values::{
     RectangleValue, Valuation, Values, each_value, rectangle_values, values, values_file,
 };

@@ -27,8 +27,33 @@ pub struct Plot {
     pub grundy: bool,
     /// Whether each axis is its row less the next, as in Friedman and Landsberg's sheets.
     pub differences: bool,
+    /// The title, of at most 200 characters: by default it names the game, the board and the fixed rows.
+    pub title: Option<String>,
+    /// The width and height in pixels, each from 200 to 8000: by default about 1500, to suit the cells.
+    pub size: Option<[u64; 2]>,
+    /// The values at the ends of the scale of colours, which also stand for any beyond them: by default
+    /// the least and the greatest that are shown.
+    pub colours: Option<[u64; 2]>,
     /// Whether to replace a file that exists.
     pub overwrite: bool,
+}
+
+impl Plot {
+    fn check(&self) -> Result<()> {
+        let title = self.title.as_deref().unwrap_or_default();
+        if title.chars().count() > 200
+            || title.contains(|mark: char| mark.is_control() || "\u{fffe}\u{ffff}".contains(mark))
+        {
+            invalid!("a title is one line of at most 200 characters");
+        }
+        if self.size.iter().flatten().any(|side| !(200..=8000).contains(side)) {
+            invalid!("a picture's width and height are each from 200 to 8000 pixels");
+        }
+        if self.colours.is_some_and(|[low, high]| low >= high || high > u32::MAX.into()) {
+            invalid!("the scale of colours goes from a lower value to a higher, below 2^32");
+        }
+        Ok(())
+    }
 }
 
 /// Draws the P-positions that the conditions leave.
@@ -38,6 +63,7 @@ pub struct Plot {
 /// the job would not fit; or if the source fails.
 pub fn plot(source: &Source, what: &Plot, options: &Options) -> Result<Picture> {
     let source = &source.for_short_run(options)?;
+    what.check()?;
     let plotter = Plotter::new(source, what, options)?;
     let origin = plotter
         .axes
@@ -97,8 +123,9 @@ impl<'a> Plotter<'a> {
         let more: &[_] = if what.grundy { &["grundy"] } else { &[] };
         let filter = Filter::parse_with(&what.conditions, source.board.rows(), more)?;
         let ranges = filter.ranges_on(&source.board);
-        let free =
-            (0..ranges.len()).filter(|&row| ranges[row].start() < ranges[row].end()).collect();
+        let is_free =
+            |&row: &usize| ranges[row].start() < ranges[row].end() && !filter.is_tied(row);
+        let free = (0..ranges.len()).filter(is_free).collect();
         let selection = Selection { ranges, free };
         let plotter = Self { source, what, options, filter, selection, axes: [0; 2] };
         let Selection { ranges, free } = &plotter.selection;
@@ -106,6 +133,11 @@ impl<'a> Plotter<'a> {
             source.expect_chomp("instant winners")?;
             if what.grundy {
                 invalid!("Grundy values colour every position, which leaves none to shade");
+            }
+            if plotter.filter.gaps().next().is_some() {
+                invalid!(
+                    "instant winners take a range for each row, and no condition between rows"
+                );
             }
         }
         let most = if what.grundy || what.instant_winners && what.differences { 2 } else { 3 };
@@ -124,6 +156,9 @@ impl<'a> Plotter<'a> {
         {
             return Err(plotter
                 .refusal("instant winners have their bite in a fixed row, and none is fixed"));
+        }
+        if what.colours.is_some() && !what.grundy && free.len() < 3 {
+            invalid!("this plot has two free rows, and so no scale of colours");
         }
         let axes = if what.differences { [free[1], free[0]] } else { [free[0], free[1]] };
         Ok(Self { axes, ..plotter })
@@ -191,9 +226,10 @@ impl<'a> Plotter<'a> {
         let axis = |row| {
             if what.differences { name(row) } else { format!("{} ({unit} {})", name(row), row + 1) }
         };
-        let fixed = (0..ranges.len()).filter(|row| !free.contains(row));
-        let fixed: String =
-            fixed.map(|row| format!(", {} = {}", row_name(row), ranges[row].start())).collect();
+        let fixed = (0..ranges.len()).filter(|&row| ranges[row].start() == ranges[row].end());
+        let fixed = fixed.map(|row| format!(", {} = {}", row_name(row), ranges[row].start()));
+        let gaps = self.filter.gaps().map(|gap| format!(", {}", gap.replace('=', " = ")));
+        let fixed: String = fixed.chain(gaps).collect();
         let subject = if what.grundy { "Grundy values" } else { "P-positions" };
         let game = source.game().to_string().replace("chomp", "Chomp");
         let mut title = format!("{subject} of {game} on {}{fixed}", source.board);
@@ -201,7 +237,9 @@ impl<'a> Plotter<'a> {
             title.replace_range(end.., "…");
         }
         Labels {
-            title,
+            title: what.title.clone().unwrap_or(title),
+            size: what.size.map(|size| size.map(|side| side as usize)),
+            colours: what.colours,
             axes: self.axes.map(axis),
             colour: if what.grundy {
                 Some("value".into())

@@ -27,6 +27,27 @@ pub fn count(source: &Source, options: &Options) -> Result<u64> {
     Ok(total)
 }
 
+/// As [`count`], of those that meet some conditions, such as `a=b,d=0`.
+///
+/// # Errors
+/// As for [`count`], and if a condition makes no sense.
+pub fn count_where(source: &Source, conditions: &[String], options: &Options) -> Result<u64> {
+    let source = &source.under(options)?;
+    let filter = source.filter(conditions, &[], options)?;
+    if filter.is_everything() {
+        return count(source, options);
+    }
+    let part = filter.narrow(&source.board);
+    let (task, solver) = (format!("count where {filter}"), source.solver(&part, options)?);
+    let mut total = 0;
+    let count = |layer: Draft<'_>| layer.unpack(&mut Vec::new()).filtered(&filter).len() as u64;
+    source.survey((&task, Want::Words), (&part, &solver), options, count, |count| {
+        total += count;
+        Ok(())
+    })?;
+    Ok(total)
+}
+
 /// Gives `take` the census of each layer, as that layer ends.
 ///
 /// # Errors

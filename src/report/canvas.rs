@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use ab_glyph::{Font, FontRef, Glyph, OutlineCurve, Point, ScaleFont, point};
+use ab_glyph::{Font, FontRef, Glyph, ScaleFont, point};
 
 use super::colour::{BLACK, Colour};
 use super::html::escape;
@@ -41,15 +41,8 @@ pub(super) struct Canvas {
     pub curves: Vec<Curve>,
     /// Each text, with its left end and its middle height.
     texts: Vec<(String, usize, usize)>,
-}
-
-/// How an SVG file holds its text.
-#[derive(Clone, Copy)]
-pub(super) enum Lettering {
-    /// As shapes, which need no font.
-    Outlines,
-    /// As text, which is far smaller.
-    Text,
+    /// The pixels of the file, and how many of those make one of the canvas, if a size is asked for.
+    pub fitted: Option<([usize; 2], f64)>,
 }
 
 fn font() -> FontRef<'static> {
@@ -117,6 +110,9 @@ impl Canvas {
 
     /// The width and height that hold all that is drawn, with a margin.
     fn size(&self) -> [usize; 2] {
+        if let Some((size, scale)) = self.fitted {
+            return size.map(|pixels| (pixels as f64 / scale).round() as usize);
+        }
         let ends = self.texts.iter().map(|(text, x, _)| x + width_of(text));
         let right = ends.chain(self.rules.iter().map(|rule| rule.x + rule.width)).max();
         let lowest = self.texts.iter().map(|text| text.2).max();
@@ -129,21 +125,30 @@ impl Canvas {
     }
 
     pub fn png(&self) -> Vec<u8> {
-        let [width, height] = self.size();
+        let ([width, height], scale) = self.fitted.unwrap_or_else(|| (self.size(), 1.0));
         let mut pixels = vec![[255; 3]; width * height];
+        let span = |start: usize, length: usize, most: usize| {
+            let [start, end] = [start, start + length].map(|x| (x as f64 * scale).round() as usize);
+            start.min(most)..end.max(start + 1).min(most)
+        };
         for area in self.rectangles().flat_map(|(_, rectangles)| rectangles) {
-            for line in pixels.chunks_mut(width).skip(area.y).take(area.height) {
-                line[area.x..][..area.width].fill(area.colour);
+            for y in span(area.y, area.height, height) {
+                pixels[y * width..][span(area.x, area.width, width)].fill(area.colour);
             }
         }
         let font = font();
-        let glyphs = self.texts.iter().flat_map(|(text, x, y)| glyphs(text, *x, *y).0);
+        let scaled = |Glyph { id, position, .. }| {
+            let [size, x, y] = [TEXT as f32, position.x, position.y].map(|x| x * scale as f32);
+            id.with_scale_and_position(size, point(x, y))
+        };
+        let glyphs = self.texts.iter().flat_map(|(text, x, y)| glyphs(text, *x, *y).0).map(scaled);
         for outline in glyphs.filter_map(|glyph| font.outline_glyph(glyph)) {
             let corner = outline.px_bounds().min;
             outline.draw(|x, y, ink| {
-                let place = (corner.y as usize + y as usize) * width + corner.x as usize;
-                let pixel = &mut pixels[place + x as usize];
-                *pixel = pixel.map(|light| (f32::from(light) * (1.0 - ink.min(1.0))) as u8);
+                let [x, y] = [corner.x as usize + x as usize, corner.y as usize + y as usize];
+                if let Some(pixel) = pixels.get_mut(y * width + x).filter(|_| x < width) {
+                    *pixel = pixel.map(|light| (f32::from(light) * (1.0 - ink.min(1.0))) as u8);
+                }
             });
         }
         let mut file = Vec::new();
@@ -158,13 +163,13 @@ impl Canvas {
         file
     }
 
-    pub fn svg(&self, lettering: Lettering) -> String {
+    pub fn svg(&self) -> String {
         let [width, height] = self.size();
+        let [shown_width, shown_height] =
+            self.fitted.map_or([width / 2, height / 2], |(size, _)| size);
         let mut svg = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" \
-             viewBox=\"0 0 {width} {height}\">\n<rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n",
-            width / 2,
-            height / 2
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{shown_width}\" height=\"{shown_height}\" \
+             viewBox=\"0 0 {width} {height}\">\n<rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n"
         );
         for (name, rectangles) in self.rectangles() {
             _ = writeln!(svg, r#"<g class="{name}" fill="none" shape-rendering="crispEdges">"#);
@@ -196,16 +201,12 @@ impl Canvas {
             );
         }
         for (text, x, y) in &self.texts {
-            let label = escape(text);
-            _ = match lettering {
-                Lettering::Outlines => {
-                    let outlines: String = glyphs(text, *x, *y).0.iter().map(outline).collect();
-                    writeln!(svg, r#"<path aria-label="{label}" d="{outlines}"/>"#)
-                }
-                Lettering::Text => {
-                    writeln!(svg, r#"<text x="{x}" y="{}" {FONT}>{label}</text>"#, baseline(*y))
-                }
-            };
+            _ = writeln!(
+                svg,
+                r#"<text x="{x}" y="{}" {FONT}>{}</text>"#,
+                baseline(*y),
+                escape(text)
+            );
         }
         svg + "</svg>\n"
     }
@@ -216,29 +217,4 @@ const FONT: &str = r#"font-family="DejaVu Sans, sans-serif" font-size="32""#;
 
 fn hex([red, green, blue]: Colour) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
-/// A glyph as the data of a path.
-fn outline(glyph: &Glyph) -> String {
-    let font = font();
-    let scale = font.as_scaled(glyph.scale).h_scale_factor();
-    let at = |p: &Point| {
-        format!("{:.1} {:.1} ", glyph.position.x + scale * p.x, glyph.position.y - scale * p.y)
-    };
-    let mut path = String::new();
-    let mut pen = None;
-    for curve in font.outline(glyph.id).into_iter().flat_map(|outline| outline.curves) {
-        let (command, points) = match curve {
-            OutlineCurve::Line(from, to) => ('L', vec![from, to]),
-            OutlineCurve::Quad(from, control, to) => ('Q', vec![from, control, to]),
-            OutlineCurve::Cubic(from, first, second, to) => ('C', vec![from, first, second, to]),
-        };
-        if pen != Some(points[0]) {
-            _ = write!(path, "M{}", at(&points[0]));
-        }
-        path.push(command);
-        path.extend(points[1..].iter().map(at));
-        pen = points.last().copied();
-    }
-    path
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::canvas::{Canvas, Curve, GAP, Lettering, Rectangle, TEXT};
+use super::canvas::{Canvas, Curve, GAP, Rectangle, TEXT};
 use super::colour::{BLACK, Colour, SHADES, shade};
 use super::figure::{Figure, Panel, Raster};
 
@@ -43,7 +43,7 @@ pub(super) fn svg(figure: &Figure, is_narrow: bool) -> String {
         canvas.text(figure.title, GAP, top);
         top += TEXT + GAP;
     }
-    let Some(first) = figure.panels.first() else { return canvas.svg(Lettering::Text) };
+    let Some(first) = figure.panels.first() else { return canvas.svg() };
     top = draw_key(&mut canvas, first, &scale, top, is_narrow);
 
     // Rasters stand side by side, and curves one above another.
@@ -58,7 +58,7 @@ pub(super) fn svg(figure: &Figure, is_narrow: bool) -> String {
         let area = [x + 4 * TEXT, y + 3 * TEXT, x + width - 2 * GAP, y + height - 2 * TEXT];
         draw_panel(&mut canvas, area, panel, figure, &scale);
     }
-    canvas.svg(Lettering::Text)
+    canvas.svg()
 }
 
 /// Says what the colours mean, from height `y` down, and returns the height of its last line.

@@ -11,5 +11,7 @@ pub(super) const SHADES: usize = 32;
 /// which only ever darkens, and so reads with any colour vision.
 pub(super) fn shade(share: f64) -> Colour {
     let steps = (SHADES - 1) as f64;
-    colorous::VIRIDIS.eval_continuous(1.0 - (share * steps).round() / steps).into_array()
+    colorous::VIRIDIS
+        .eval_continuous(1.0 - (share.clamp(0.0, 1.0) * steps).round() / steps)
+        .into_array()
 }

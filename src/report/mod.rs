@@ -8,8 +8,8 @@ mod html;
 mod plot;
 
 pub(crate) use figure::{Figure, Panel, Raster};
-pub use plot::Picture;
 pub(crate) use plot::{Grid, Labels};
+pub use plot::{Picture, Point};
 use serde_json::{Value, json};
 
 use crate::model::Board;

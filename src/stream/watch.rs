@@ -93,7 +93,6 @@ impl Watch {
     }
 
     /// Says that no work is under way for now.
-    #[cfg(feature = "lists")]
     pub(crate) fn rest(&self) {
         *lock(&self.0.stage) = None;
     }

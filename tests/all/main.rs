@@ -13,6 +13,7 @@ mod mpi;
 mod options;
 mod outputs;
 mod pictures;
+mod play;
 mod posets;
 mod published;
 mod query;

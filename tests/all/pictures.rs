@@ -50,8 +50,12 @@ fn svg(arguments: &str) -> String {
 
 #[test]
 fn the_marks_are_the_exported_positions_and_darken_with_the_third_row() {
-    let plots =
-        [("40 --where a=40", [1, 2, 3]), ("150 --where d=20", [0, 1, 2]), ("3x60", [0, 1, 2])];
+    let plots = [
+        ("40 --where a=40", [1, 2, 3]),
+        ("150 --where d=20", [0, 1, 2]),
+        ("3x60", [0, 1, 2]),
+        ("60 --where a=b", [0, 2, 3]),
+    ];
     for (job, rows) in plots {
         let csv = output(&format!("export {job}"));
         let number = |line: &Vec<&str>, i: usize| line[rows[i]].parse::<u64>().unwrap();
@@ -126,7 +130,7 @@ fn a_png_has_the_same_marks_as_the_svg() {
     let marks = svg.split("class=\"marks\"").nth(1).unwrap().split("</g>").next().unwrap();
     let paths: Vec<Vec<_>> =
         marks.split("<path ").skip(1).map(|path| path.split('"').collect()).collect();
-    assert!(paths.len() > 20 && !svg.contains("font"));
+    assert!(paths.len() > 20 && svg.contains(">Grundy values of Chomp on 3x25, c = 3</text>"));
     for path in paths {
         let corner: Vec<usize> =
             path[7][1..].split([' ', 'h']).take(2).map(|n| n.parse().unwrap()).collect();
@@ -156,6 +160,51 @@ fn a_selection_that_cannot_be_drawn_gets_a_suggestion_that_works() {
         folder.run(&format!("plot {job} --where {suggested}")).succeeds();
     }
     Folder::new().run("plot 3x9 -o p.jpg").fails(2, ".png or .svg");
+}
+
+#[test]
+fn pictures_of_one_size_and_scale_give_a_value_one_colour() {
+    let folder = Folder::new();
+    let mut by_value = BTreeMap::new();
+    for (a, name) in [(30, "x"), (41, "y")] {
+        let job = format!("50 --where a={a}");
+        let styled = format!("{job} --size 900x700 --colours 2..18 --title <b>&{name}");
+        folder.run(&format!("plot {styled} -o {name}.png")).succeeds();
+        let png = png::Decoder::new(std::io::Cursor::new(folder.read(&format!("{name}.png"))))
+            .read_info()
+            .unwrap();
+        assert_eq!(png.info().size(), (900, 700));
+        let sized = svg(&styled);
+        assert!(
+            sized.contains(r#"width="900" height="700""#)
+                && sized.contains(&format!(">&lt;b&gt;&amp;{name}</text>"))
+        );
+
+        let csv = output(&format!("export {job}"));
+        let rows = crate::common::records(&csv)
+            .into_iter()
+            .map(|line| [1, 2, 3].map(|row| line[row].parse::<u64>().unwrap()));
+        let third: BTreeMap<_, _> = rows.map(|[b, c, d]| ([b, c], d)).collect();
+        let marks = cells(
+            &svg(&format!("{job} --colours 2..18")),
+            "marks",
+            &third.keys().copied().collect(),
+        );
+        for (point, colour) in marks {
+            assert_eq!(
+                *by_value.entry(third[&point].clamp(2, 18)).or_insert(colour.clone()),
+                colour
+            );
+        }
+    }
+    assert!(by_value.values().collect::<BTreeSet<_>>().len() > 12);
+    for (wrong, cause) in [
+        ("--size 20x900", "200 to 8000"),
+        ("--colours 5..5", "lower value"),
+        ("--size 900", "two numbers"),
+    ] {
+        folder.run(&format!("plot 3x30 {wrong}")).fails(2, cause);
+    }
 }
 
 #[test]

@@ -11,8 +11,20 @@ const MOST: u64 = 40;
 impl Evaluation {
     /// The position of `game` in text, a line for each row. In Chomp, `x` is the poisoned square and
     /// `*` that of a winning bite. Of a large bar, stretches in which nothing changes are left out.
+    /// With replies, each square of a small bar has the row and column of the reply to its bite.
     pub fn draw(&self, game: &Ruleset) -> String {
-        draw(game, &self.position, self.winning_moves.iter())
+        let replies =
+            self.replies.as_ref().filter(|replies| game.is_chomp() && !replies.is_empty());
+        let by_square = replies.and_then(|replies| {
+            numbered(&self.position, |square| {
+                let reply = replies
+                    .iter()
+                    .find(|x| x.tried.bite == Some(square))
+                    .and_then(|x| x.reply.as_ref()?.bite);
+                reply.map_or("-".into(), |Bite { row, column }| format!("{row},{column}"))
+            })
+        });
+        by_square.unwrap_or_else(|| draw(game, &self.position, self.winning_moves.iter()))
     }
 }
 
@@ -25,6 +37,33 @@ impl Sum {
         };
         (1..).zip(&self.components).map(part).collect::<Vec<_>>().join("\n\n")
     }
+}
+
+/// A bar of Chomp with its rows and columns numbered and a `mark` on each square, unless it is large.
+pub(in crate::operations) fn numbered(
+    position: &[u64],
+    mark: impl Fn(Bite) -> String,
+) -> Option<String> {
+    let filled = &position[..position.partition_point(|&length| length > 0)];
+    if filled[0].max(filled.len() as u64) > MOST {
+        return None;
+    }
+    let mark = |row, column| match (row, column) {
+        (0, 0) => String::new(),
+        (0, _) => column.to_string(),
+        (_, 0) => row.to_string(),
+        (1, 1) => "x".into(),
+        _ => mark(Bite { row, column }),
+    };
+    let lengths = filled[..1].iter().chain(filled).enumerate();
+    let lines: Vec<Vec<_>> = lengths
+        .map(|(row, &length)| (0..=length).map(|column| mark(row, column)).collect())
+        .collect();
+    let width = lines.iter().flatten().map(String::len).max()?;
+    let line = |marks: &Vec<String>| {
+        Vec::from_iter(marks.iter().map(|mark| format!("{mark:>width$}"))).join(" ")
+    };
+    Some(Vec::from_iter(lines.iter().map(line)).join("\n"))
 }
 
 fn draw<'a>(

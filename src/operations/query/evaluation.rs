@@ -5,7 +5,7 @@ use std::fmt;
 use crate::model::closed_form::Standing;
 use crate::model::{Bite, Commas, Game, Outcome, Ruleset};
 
-/// What is known of a position. It displays as one line.
+/// What is known of a position. It displays as one line, and then one for each reply.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Evaluation {
@@ -24,6 +24,18 @@ pub struct Evaluation {
     /// With the remoteness, the positions after each move of best play; unless a formula gave that,
     /// and they would take over ten million numbers.
     pub line: Option<Vec<Vec<u64>>>,
+    /// If they were asked for: each move of a P-position, with a winning reply. An N-position has none.
+    pub replies: Option<Vec<Refutation>>,
+}
+
+/// A move that loses, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refutation {
+    /// The move.
+    pub tried: Move,
+    /// A winning reply; or nothing if the move ends the game, which loses under misere play.
+    pub reply: Option<Move>,
 }
 
 /// A move.
@@ -36,24 +48,28 @@ pub struct Move {
     pub to: Vec<u64>,
 }
 
+impl Move {
+    pub(super) fn new(game: &Ruleset, from: &[u64], mut to: Vec<u64>) -> Self {
+        to.resize(from.len(), 0);
+        Self { bite: Bite::between(from, &to).filter(|_| game.is_chomp()), to }
+    }
+}
+
 impl Evaluation {
     /// Evaluates a position whose moves to P-positions are `wins`, which may lack its empty rows.
     pub(super) fn new(game: &Ruleset, position: &[u64], mut wins: Vec<Vec<u64>>) -> Self {
         wins.sort_unstable();
-        let to_move = |mut to: Vec<u64>| {
-            to.resize(position.len(), 0);
-            Move { bite: Bite::between(position, &to).filter(|_| game.is_chomp()), to }
-        };
         Self {
             position: position.into(),
             outcome: Outcome::of(
                 wins.is_empty() && !(game.is_misere() && game.is_terminal(position)),
             ),
-            winning_moves: wins.into_iter().map(to_move).collect(),
+            winning_moves: wins.into_iter().map(|to| Move::new(game, position, to)).collect(),
             closed_form: None,
             grundy: None,
             remoteness: None,
             line: None,
+            replies: None,
         }
     }
 }
@@ -89,6 +105,10 @@ impl fmt::Display for Evaluation {
             Some(Standing::Theorem) => " [closed form: theorem]",
             Some(_) => " [closed form: only checked on a range]",
             None => "",
+        })?;
+        self.replies.iter().flatten().try_for_each(|Refutation { tried, reply }| match reply {
+            Some(reply) => write!(f, "\n  if {tried}, then {reply}"),
+            None => write!(f, "\n  if {tried}, then the other player cannot move, and wins"),
         })
     }
 }

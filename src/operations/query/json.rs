@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Evaluation, Move};
+use super::{Evaluation, Move, Refutation};
 
 impl Evaluation {
     /// As one JSON object.
@@ -20,6 +20,8 @@ impl Evaluation {
             remoteness: Option<u64>,
             #[serde(skip_serializing_if = "Option::is_none")]
             line: Option<&'a [Vec<u64>]>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            replies: Option<Vec<ReplyObject<'a>>>,
         }
         let object = Object {
             position: &self.position,
@@ -29,6 +31,7 @@ impl Evaluation {
             grundy: self.grundy,
             remoteness: self.remoteness,
             line: self.line.as_deref(),
+            replies: self.replies.as_ref().map(|all| all.iter().map(Refutation::object).collect()),
         };
         serde_json::to_string(&object).expect("numbers and text")
     }
@@ -41,6 +44,18 @@ struct MoveObject<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     column: Option<u64>,
     to: &'a [u64],
+}
+
+#[derive(Serialize)]
+struct ReplyObject<'a> {
+    r#move: MoveObject<'a>,
+    reply: Option<MoveObject<'a>>,
+}
+
+impl Refutation {
+    fn object(&self) -> ReplyObject<'_> {
+        ReplyObject { r#move: self.tried.object(), reply: self.reply.as_ref().map(Move::object) }
+    }
 }
 
 impl Move {

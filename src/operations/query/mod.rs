@@ -9,11 +9,13 @@ mod measures;
 mod outcomes;
 mod plan;
 mod sum;
+mod why;
 
-pub use evaluation::{Evaluation, Move};
+pub use evaluation::{Evaluation, Move, Refutation};
 #[cfg(feature = "lists")]
 pub use list::{Reply, query_list};
 pub use sum::{Sum, query_sum};
+pub(super) use {bar::numbered, why::moves};
 
 use super::Options;
 use crate::engine::values::Measure;
@@ -32,6 +34,8 @@ pub struct Query<'a> {
     pub grundy: bool,
     /// Whether to add the remoteness and a line of best play, which are always worked out too.
     pub remoteness: bool,
+    /// Whether to add, for a P-position, a winning reply to each move.
+    pub why: bool,
     /// For a list that has no header: the names of its columns, such as `b`, `a` and `_` for one to
     /// pass over.
     pub columns: &'a [String],
@@ -86,11 +90,17 @@ pub fn query(
             measures::add(measure, &game, &mut answers, options)?;
         }
     }
-    Ok(answers.0.into_iter().map(|answer| answer.expect("an answer to each question")).collect())
+    let mut answers = Vec::from_iter(
+        answers.0.into_iter().map(|answer| answer.expect("an answer to each question")),
+    );
+    if how.why {
+        why::add(&mut answers, how, options)?;
+    }
+    Ok(answers)
 }
 
 /// As [`query`], but it gives `take` the answers in order, a part at a time, so that long lines of
-/// play need not all be in memory.
+/// play or lists of replies need not all be in memory.
 ///
 /// # Errors
 /// As for [`query`], and if `take` fails.
@@ -102,10 +112,13 @@ pub fn query_each(
 ) -> Result<()> {
     while !positions.is_empty() {
         let mut count = positions.len();
-        if how.remoteness {
+        if how.remoteness || how.why {
+            let game = how.game(options)?;
             let mut room = LINES.min(options.memory().free() / 4.0);
             let fits = |rows: &&_| {
-                room -= measures::most_line_bytes(AsRef::as_ref(*rows));
+                let rows = AsRef::as_ref(*rows);
+                room -= if how.remoteness { measures::most_line_bytes(rows) } else { 0.0 };
+                room -= if how.why { why::most_bytes(&game, rows) } else { 0.0 };
                 room >= 0.0
             };
             count = positions.iter().take_while(fits).count().max(1);

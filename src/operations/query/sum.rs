@@ -36,6 +36,9 @@ pub fn query_sum(
     how: &Query<'_>,
     options: &Options,
 ) -> Result<Sum> {
+    if how.why {
+        invalid!("replies are for one position, not for a sum");
+    }
     let game = how.game(options)?;
     if game.is_misere() {
         invalid!(

@@ -198,10 +198,12 @@ impl Verifier<'_> {
             Scope::Filtered(filter) => Box::new(move |rows| filter.passes(rows.iter().copied())),
             Scope::Labels => Box::new(|_| false),
         };
-        let mut positions = 0;
+        let (mut positions, mut has_whole) = (0, false);
+        let whole = audit.packing.pack(board.bounds());
         let monitor = self.options.watch.begin();
         let fed = list.replay(audit.packing, self.options.memory(), monitor, |position, label| {
             positions += u64::from(label == Outcome::P);
+            has_whole |= label == Outcome::P && position == whole;
             match label {
                 Outcome::P => audit.feed(&[position]),
                 Outcome::N => audit.feed_n(position),
@@ -230,6 +232,7 @@ impl Verifier<'_> {
             verdict,
             faults: faults(&audit),
             notes: Vec::new(),
+            has_whole,
             origin,
             values: Default::default(),
         };

@@ -84,10 +84,12 @@ impl Verifier<'_> {
         let mut positions = 0;
         let mut digest = Digest::START;
         let mut auditing = true;
+        let mut last = None;
         Table::layers(&table, 0..=u64::MAX).watched(&self.options.watch).fold(
             |layer| Ok((layer.positions.to_vec(), Digest::of_layer(layer))),
             |(listed, layer)| {
                 positions += listed.len() as u64;
+                last = listed.last().copied().or(last);
                 digest = digest.then(layer);
                 // Wrong values do not end the check of the bytes.
                 auditing = auditing && audit.feed(&listed).is_ok();
@@ -106,6 +108,7 @@ impl Verifier<'_> {
             verdict: if audit.faults.is_empty() { Verdict::Right } else { Verdict::Wrong },
             faults: faults(&audit),
             notes: Vec::new(),
+            has_whole: last == board.pack(board.bounds()),
             origin: "",
             values: Default::default(),
         })

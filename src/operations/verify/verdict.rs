@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::json;
 
 use crate::check::{Fault, MOST_FAULTS};
-use crate::model::{Board, Commas, Ruleset, grouped};
+use crate::model::{Board, Commas, Outcome, Ruleset, grouped};
 use crate::stream::Digest;
 
 /// Whether a list is the P-positions of its board.
@@ -43,6 +43,8 @@ pub struct Verification {
     pub faults: Vec<(Fault, Vec<u64>)>,
     /// How the file was read, where that was a choice.
     pub notes: Vec<String>,
+    /// Whether the file gives the board's own position as P.
+    pub(super) has_whole: bool,
     /// Where the board of a list came from.
     pub(super) origin: &'static str,
     pub(super) values: Values,
@@ -64,6 +66,11 @@ impl Verification {
         matches!(self.verdict, Verdict::Right | Verdict::RightLabels)
     }
 
+    /// The outcome of the board's own position, which a right list proves.
+    pub fn proves(&self) -> Option<Outcome> {
+        (self.verdict == Verdict::Right).then(|| Outcome::of(self.has_whole))
+    }
+
     /// The names of the columns of values that were checked.
     fn checked(&self) -> impl Iterator<Item = &'static str> {
         let names = ["grundy", "remoteness"].into_iter().zip(self.values.are_checked);
@@ -80,6 +87,7 @@ impl Verification {
             "positions": self.positions,
             "digest": self.digest.map(|digest| digest.to_string()),
             "faults": self.faults.iter().map(fault).collect::<Vec<_>>(),
+            "proves": self.proves().map(|outcome| outcome.to_string()),
             "notes": self.notes,
             "checked": self.checked().collect::<Vec<_>>(),
         });
@@ -122,6 +130,14 @@ impl fmt::Display for Verification {
                 write!(f, "values: wrong{checked}; the first {MOST_FAULTS} faults:")?;
             }
             Verdict::Wrong => write!(f, "values: wrong{checked}; all the faults:")?,
+        }
+        if let Some(outcome) = self.proves() {
+            let fate = if outcome == Outcome::P { "loses" } else { "wins" };
+            write!(
+                f,
+                "\nproves: {} is {outcome}, so the player to move {fate}",
+                Commas(board.bounds())
+            )?;
         }
         let mut right_values = self.values.right.iter();
         for (fault, position) in &self.faults {

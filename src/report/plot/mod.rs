@@ -1,16 +1,16 @@
 //! A picture of positions over two axes, laid out from a [`Grid`].
 
 mod grid;
+mod layout;
 
 use grid::Cell;
 pub(crate) use grid::Grid;
+use layout::Layout;
 
-use super::canvas::{Canvas, GAP, Lettering, Rectangle, TEXT, width_of};
-use super::chart::{Run, round_numbers, runs};
-use super::colour::{BLACK, Colour, SHADES, shade};
+use super::canvas::{Canvas, GAP, TEXT};
+use super::chart::runs;
+use super::colour::{Colour, shade};
 
-/// About the pixels along a side of the frame. A cell has a whole number of them.
-const SIDE: usize = 1200;
 /// A mark that stands alone is drawn at least this large.
 const LEAST_MARK: usize = 4;
 /// The most runs of like cells, which keeps a file under 2 MB.
@@ -24,47 +24,31 @@ pub(crate) struct Labels {
     pub colour: Option<String>,
     /// What the shading is.
     pub shading: Option<&'static str>,
+    /// The file's width and height, and the values at the ends of the scale of colours, if they are set.
+    pub size: Option<[usize; 2]>,
+    pub colours: Option<[u64; 2]>,
+}
+
+/// What a [`Picture`] shows at one place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Point {
+    /// The numbers across and up. Where cells are pooled, they are the least of the cell.
+    pub place: [u64; 2],
+    /// The number of positions that are marked there.
+    pub marks: u64,
+    /// The mean of their values, if the picture has colours.
+    pub value: Option<f64>,
+    /// The share of the positions there that are shaded.
+    pub shaded: f64,
 }
 
 /// A plot, to be written as PNG or SVG.
-pub struct Picture(Canvas);
-
-/// How the numbers along one side become pixels from its start.
-struct Axis {
-    /// The first cell shown, and how many are.
-    first: usize,
-    cells: usize,
-    pixels_each: usize,
-    origin: u64,
-    shift: u32,
-}
-
-impl Axis {
-    fn new(grid: &Grid, axis: usize) -> Self {
-        let places = || grid.cells().map(|(place, _)| place[axis]);
-        let first = places().min().unwrap_or(0);
-        let cells = places().max().unwrap_or(0) + 1 - first;
-        let pixels_each = (SIDE + cells / 2) / cells;
-        Self { first, cells, pixels_each, origin: grid.origin[axis], shift: grid.shifts[axis] }
-    }
-
-    fn length(&self) -> usize {
-        self.cells * self.pixels_each
-    }
-
-    fn ticks(&self) -> Vec<(String, usize)> {
-        let [low, end] = [self.first, self.first + self.cells]
-            .map(|cell| self.origin + ((cell as u64) << self.shift));
-        let pixel = |x: u64| ((x - low) as f64 + 0.5) / (end - low) as f64 * self.length() as f64;
-        let most = self.length() / (width_of(&end.to_string()) + 4 * GAP).max(130);
-        whole_numbers(low, end - 1, most).map(|x| (x.to_string(), pixel(x) as usize)).collect()
-    }
-}
-
-/// Round whole numbers from `low` to `high`, with at most so many steps between them.
-fn whole_numbers(low: u64, high: u64, most: usize) -> impl Iterator<Item = u64> {
-    let high_enough = high.max(low + most as u64) as f64;
-    round_numbers(low as f64, high_enough, most).map(|x| x as u64).filter(move |&x| x <= high)
+pub struct Picture {
+    canvas: Canvas,
+    points: Vec<Point>,
+    names: [Option<String>; 3],
+    pooled: [u64; 2],
 }
 
 fn grey(shaded: u64, positions: u64) -> Colour {
@@ -78,12 +62,38 @@ fn mean(cell: &Cell) -> Option<f64> {
 impl Picture {
     /// The file of a PNG image.
     pub fn to_png(&self) -> Vec<u8> {
-        self.0.png()
+        self.canvas.png()
     }
 
-    /// The file of an SVG image, which needs no fonts.
+    /// The file of an SVG image, whose text can be edited.
     pub fn to_svg(&self) -> String {
-        self.0.svg(Lettering::Outlines)
+        self.canvas.svg()
+    }
+
+    /// The numbers behind the picture, row by row.
+    pub fn points(&self) -> &[Point] {
+        &self.points
+    }
+
+    /// As one JSON object: a list for each of `x`, `y`, `marks`, `value` and `shaded`; the `names` of x, y and
+    /// the value; and the width and height of a `cell`.
+    pub fn to_json(&self) -> String {
+        #[derive(serde::Serialize)]
+        struct Columns<'a> {
+            x: Vec<u64>,
+            y: Vec<u64>,
+            marks: Vec<u64>,
+            value: Vec<Option<f64>>,
+            shaded: Vec<f64>,
+            names: &'a [Option<String>; 3],
+            cell: [u64; 2],
+        }
+        let each = |point: &Point| {
+            (point.place[0], point.place[1], point.marks, point.value, point.shaded)
+        };
+        let (x, y, marks, value, shaded) = self.points.iter().map(each).collect();
+        let columns = Columns { x, y, marks, value, shaded, names: &self.names, cell: self.pooled };
+        serde_json::to_string(&columns).expect("numbers and text")
     }
 
     pub(crate) fn new(mut grid: Grid, labels: &Labels) -> Self {
@@ -91,6 +101,7 @@ impl Picture {
         let low =
             means().reduce(f64::min).map(|low| low as u64).filter(|_| labels.colour.is_some());
         let range = low.map(|low| [low, (means().fold(0.0, f64::max).ceil() as u64).max(low + 1)]);
+        let range = labels.colours.or(range);
         let colour = |value: f64| match range {
             Some([low, high]) => shade((value - low as f64) / (high - low) as f64),
             None => shade(1.0),
@@ -98,12 +109,17 @@ impl Picture {
         let marks = runs(grid.cells().filter_map(|(at, cell)| Some((at, colour(mean(cell)?)))));
         let shaded = grid.cells().filter(|(_, cell)| cell.shaded > 0);
         let shading = runs(shaded.map(|(at, cell)| (at, grey(cell.shaded, cell.positions))));
-        if marks.len() + shading.len() > MOST_RUNS {
-            (0..2).for_each(|axis| grid.coarsen(axis));
+        let mut layout = Layout::new(&grid, labels, range);
+        let scale = layout.canvas.fitted.map_or(1.0, |(_, scale)| scale.min(1.0));
+        let is_too_fine = [&layout.across, &layout.up].map(|axis| {
+            marks.len() + shading.len() > MOST_RUNS
+                || axis.cells as f64 > axis.length as f64 * scale
+        });
+        if is_too_fine.contains(&true) {
+            (0..2).filter(|&axis| is_too_fine[axis]).for_each(|axis| grid.coarsen(axis));
             return Self::new(grid, labels);
         }
 
-        let mut layout = Layout::new(&grid);
         let is_sparse = marks.len() < 8 * (layout.across.cells + layout.up.cells);
         layout.draw_cells("shading", &shading, 1);
         layout.draw_cells("marks", &marks, if is_sparse { LEAST_MARK } else { 1 });
@@ -117,85 +133,18 @@ impl Picture {
                 .draw_colour_bar(format!("{}{name}", if is_pooled { "mean " } else { "" }), range);
         }
         layout.draw_key(&grid, labels);
-        Self(layout.canvas)
-    }
-}
-
-struct Layout {
-    canvas: Canvas,
-    across: Axis,
-    up: Axis,
-    /// The edges of the cells.
-    left: usize,
-    top: usize,
-    bottom: usize,
-    right: usize,
-}
-
-impl Layout {
-    fn new(grid: &Grid) -> Self {
-        let across = Axis::new(grid, 0);
-        let up = Axis::new(grid, 1);
-        let widest = up.ticks().iter().map(|(text, _)| width_of(text)).max().unwrap_or(0);
-        let left = widest + 4 * GAP;
-        let top = 4 * TEXT;
-        let canvas = Canvas::default();
-        let right = left + across.length();
-        Self { canvas, left, top, bottom: top + up.length(), right, across, up }
-    }
-
-    fn draw_cells(&mut self, name: &'static str, runs: &[Run], least: usize) {
-        let Self { across, up, left, bottom, .. } = &*self;
-        let [wider, higher] =
-            [across, up].map(|axis| least.saturating_sub(axis.pixels_each).div_ceil(2));
-        let rectangle = |&([column, row], cells, colour): &Run| Rectangle {
-            x: left + (column - across.first) * across.pixels_each - wider,
-            y: bottom - (row + 1 - up.first) * up.pixels_each - higher,
-            width: cells * across.pixels_each + 2 * wider,
-            height: up.pixels_each + 2 * higher,
-            colour,
+        let point = |(at, cell): ([usize; 2], &Cell)| Point {
+            place: [0, 1].map(|axis| grid.origin[axis] + ((at[axis] as u64) << grid.shifts[axis])),
+            marks: cell.marks,
+            value: mean(cell).filter(|_| labels.colour.is_some()),
+            shaded: cell.shaded as f64 / cell.positions.max(1) as f64,
         };
-        let rectangles = runs.iter().map(rectangle).collect();
-        self.canvas.layers.push((name, rectangles));
-    }
-
-    fn draw_colour_bar(&mut self, name: String, [low, high]: [u64; 2]) {
-        let x = self.right + 3 * GAP;
-        let step = self.up.length() / SHADES;
-        let foot = self.top + SHADES * step;
-        for level in 0..SHADES {
-            self.canvas.rule(
-                [x, foot - (level + 1) * step],
-                [2 * GAP, step],
-                shade(level as f64 / (SHADES - 1) as f64),
-            );
-        }
-        for value in whole_numbers(low, high, 6) {
-            let height = (value - low) as f64 / (high - low) as f64 * ((SHADES - 1) * step) as f64;
-            let y = foot - step / 2 - height as usize;
-            self.canvas.rule([x + 2 * GAP, y], [10, 2], BLACK);
-            self.canvas.text(value.to_string(), x + 3 * GAP, y);
-        }
-        self.canvas.text(name, x, self.top - TEXT - GAP);
-    }
-
-    fn draw_key(&mut self, grid: &Grid, labels: &Labels) {
-        let mut y = self.bottom + 4 * TEXT;
-        if let Some(meaning) = labels.shading {
-            let is_share = grid.cells().any(|(_, cell)| cell.positions > 1);
-            let greys = if is_share { 1..=GREYS } else { GREYS..=GREYS };
-            let mut x = GAP;
-            for level in greys {
-                self.canvas.rule([x, y - GAP], [2 * GAP, 2 * GAP], grey(level, GREYS));
-                x += 2 * GAP;
-            }
-            let share = if is_share { "the share, in eighths, with " } else { "" };
-            self.canvas.text(format!("{share}{meaning}"), x + GAP, y);
-            y += TEXT + GAP / 2;
-        }
-        if grid.shifts != [0; 2] {
-            let [wide, high] = grid.shifts.map(|shift| 1u64 << shift);
-            self.canvas.text(format!("pooled in cells of {wide} × {high}"), GAP, y);
+        let [across, up] = labels.axes.clone().map(Some);
+        Self {
+            canvas: layout.canvas,
+            points: grid.cells().map(point).collect(),
+            names: [across, up, labels.colour.clone()],
+            pooled: grid.shifts.map(|shift| 1 << shift),
         }
     }
 }

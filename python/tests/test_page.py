@@ -1,0 +1,180 @@
+"""The page in a real browser, and the walk-through's proof, against a solver from the rules."""
+
+import functools
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import chomptab
+import pytest
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def bites(position):
+    squares = [(r + 1, c + 1) for r, length in enumerate(position) for c in range(length)]
+    return squares[1:]
+
+
+def after(position, bite):
+    row, column = bite
+    return position[: row - 1] + tuple(min(x, column - 1) for x in position[row - 1 :])
+
+
+@functools.cache
+def is_lost(position, misere):
+    left = [after(position, bite) for bite in bites(position)]
+    return not any(is_lost(to, misere) for to in left) if left else not misere
+
+
+@pytest.fixture(scope="module")
+def browser():
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+
+
+@pytest.fixture
+def opened(browser):
+    """Opens a game, and fails if its page has an error or asks for any other file."""
+    pages, faults = [], []
+
+    def open_page(position, *, touch=False, **options):
+        file = Path(f"{len(pages)}.html").absolute()
+        chomptab.play(position, file, **options)
+        page = browser.new_page(viewport={"width": 390, "height": 800}, has_touch=touch)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda asked: asked.url == file.as_uri() or faults.append(asked.url))
+        page.goto(file.as_uri())
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert not faults
+
+
+def squares(page, selector):
+    script = "all => all.map(({dataset}) => [+dataset.row, +dataset.column])"
+    return [tuple(square) for square in page.eval_on_selector_all(f"#bar {selector}", script)]
+
+
+def shown(page, rows):
+    left = squares(page, "button:enabled")
+    return tuple(sum(row == number + 1 for row, _ in left) for number in range(rows))
+
+
+def button(page, bite):
+    return page.locator(f'[data-row="{bite[0]}"][data-column="{bite[1]}"]')
+
+
+def by_mouse(page, bite):
+    button(page, bite).click()
+
+
+def by_touch(page, bite):
+    before = squares(page, ":enabled")
+    button(page, bite).tap()
+    assert squares(page, ":enabled") == before and squares(page, ".bite")[0] == bite
+    button(page, bite).tap()
+
+
+def by_keyboard(page, bite):
+    if not squares(page, ":focus"):
+        page.focus("#undo")
+        page.keyboard.press("Shift+Tab")
+    [(row, column)] = squares(page, ":focus")
+    steps = ["Up"] * (row - bite[0]) + ["Left"] * (column - bite[1])
+    for step in steps + ["Down"] * (bite[0] - row) + ["Right"] * (bite[1] - column):
+        page.keyboard.press(f"Arrow{step}")
+    page.keyboard.press("Enter")
+
+
+@pytest.mark.parametrize("bite_with", [by_mouse, by_keyboard, by_touch])
+@pytest.mark.parametrize(
+    ("start", "misere", "second"),
+    [((7, 7, 7, 7), False, False), ((6, 5, 5, 2), True, False), ((3,) * 7, False, True)],
+)
+def test_whole_games(opened, bite_with, start, misere, second):
+    page = opened(start, touch=bite_with is by_touch, misere=misere, second=second)
+    page.check("#marks")
+    choices = random.Random(1974)
+    for is_careful in [True, False]:
+        page.click("#restart")
+        position = shown(page, len(start))
+        assert is_lost(position, misere) == second
+        is_my_turn = False
+        while bites(position):
+            wins = [bite for bite in bites(position) if is_lost(after(position, bite), misere)]
+            assert squares(page, ".winning") == wins
+            bite = choices.choice(wins if wins and is_careful else bites(position)[-3:])
+            bite_with(page, bite)
+            between, position = after(position, bite), shown(page, len(start))
+            is_my_turn = not bites(between)
+            if not is_my_turn:
+                assert position in [after(between, reply) for reply in bites(between)]
+                assert is_lost(between, misere) or is_lost(position, misere)
+        has_won = is_my_turn != misere
+        assert page.inner_text("#status").endswith("You win." if has_won else "I win.")
+        assert not is_careful or has_won != second
+
+
+def test_a_lost_position_shows_each_reply_and_undo_goes_back(opened):
+    start = (5, 5, 2, 2)
+    page = opened(start)
+    for bite in bites(start):
+        button(page, bite).hover()
+        between = after(start, bite)
+        assert set(squares(page, ".bite")) == set(bites(start)) - set(bites(between))
+        [reply] = squares(page, ".replied")
+        assert is_lost(after(between, reply), False)
+    by_mouse(page, (4, 2))
+    page.click("#undo")
+    assert shown(page, 4) == start
+    assert page.get_by_role("button", name="row 1, column 1, poisoned").count() == 1
+
+
+def test_pages_are_small_and_fit_a_phone(opened):
+    assert len(chomptab.play("6x13").html.encode()) < 100_000
+    for board in ["6x13", "4x100"]:
+        assert opened(board).evaluate("document.documentElement.scrollWidth") <= 390
+    with pytest.raises(chomptab.TooLargeError) as refusal:
+        chomptab.play("4x600")
+    chomptab.play(re.search(r"(\S+) would do", str(refusal.value))[1])
+
+
+def test_a_notebook_shows_a_game_that_works(browser):
+    page = browser.new_page()
+    page.set_content(chomptab.play("2x2")._repr_html_())
+    frame = page.frame_locator("iframe")
+    button(frame, (1, 2)).click()
+    assert frame.locator("#status").inner_text().endswith("I win.")
+    page.close()
+
+
+def test_the_walk_throughs_proof_runs_and_a_changed_list_fails():
+    text = (ROOT / "docs/walk-through.md").read_text(encoding="utf-8")
+    commands = re.findall(r"^    \$ (.*(?:6x13|proof\.csv).*)\n((?:    [^$].*\n)*)", text, re.MULTILINE)
+    os.symlink(ROOT / "scripts", "scripts")
+    path = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def run(command):
+        return subprocess.run(command, shell=True, env=path, capture_output=True, text=True, check=False)
+
+    assert len(commands) == 4
+    for command, printed in commands:
+        ran = run(command)
+        assert (ran.returncode, ran.stdout.split()) == (0, printed.split())
+    lines = Path("proof.csv").read_text().splitlines(keepends=True)
+    removed = [lines[:place] + lines[place + 1 :] for place in [1, 100, len(lines) - 1]]
+    added = [[*lines, line] for line in ["2,2,0,0,0,0\n", "14,13,0,0,0,0\n", lines[5]]]
+    for changed in removed + added:
+        Path("proof.csv").write_text("".join(changed))
+        ran = run(commands[-1][0])
+        assert ran.returncode == 1 and ran.stderr.startswith("wrong")

@@ -1,0 +1,148 @@
+//! Where the cells, the scale and the key of a picture go on its canvas.
+
+use super::{GREYS, Grid, Labels, grey};
+use crate::report::canvas::{Canvas, GAP, Rectangle, TEXT, width_of};
+use crate::report::chart::{Run, round_numbers};
+use crate::report::colour::{BLACK, SHADES, shade};
+
+/// About the pixels along a side of the frame, unless a size is set. A cell then has a whole number of them.
+const SIDE: usize = 1200;
+
+/// The shorter side of a canvas that is scaled to a size, which gives its text the usual proportions.
+const FITTED_SIDE: f64 = 1400.0;
+
+impl Labels {
+    /// The pixels of the file for one of the canvas.
+    fn scale(&self, [width, height]: [usize; 2]) -> f64 {
+        let for_title = width as f64 / (width_of(&self.title) + 2 * GAP) as f64;
+        for_title.min(width.min(height) as f64 / FITTED_SIDE)
+    }
+}
+
+/// How the numbers along one side become pixels from its start.
+pub(super) struct Axis {
+    /// The first cell shown, and how many are.
+    first: usize,
+    pub cells: usize,
+    pub length: usize,
+    origin: u64,
+    shift: u32,
+}
+
+impl Axis {
+    fn new(grid: &Grid, axis: usize) -> Self {
+        let places = || grid.cells().map(|(place, _)| place[axis]);
+        let first = places().min().unwrap_or(0);
+        let cells = places().max().unwrap_or(0) + 1 - first;
+        let length = (SIDE + cells / 2) / cells * cells;
+        Self { first, cells, length, origin: grid.origin[axis], shift: grid.shifts[axis] }
+    }
+
+    /// Where a cell starts.
+    fn edge(&self, cell: usize) -> usize {
+        (cell - self.first) * self.length / self.cells
+    }
+
+    pub fn ticks(&self) -> Vec<(String, usize)> {
+        let [low, end] = [self.first, self.first + self.cells]
+            .map(|cell| self.origin + ((cell as u64) << self.shift));
+        let pixel = |x: u64| ((x - low) as f64 + 0.5) / (end - low) as f64 * self.length as f64;
+        let most = self.length / (width_of(&end.to_string()) + 4 * GAP).max(130);
+        whole_numbers(low, end - 1, most).map(|x| (x.to_string(), pixel(x) as usize)).collect()
+    }
+}
+
+/// Round whole numbers from `low` to `high`, with at most so many steps between them.
+fn whole_numbers(low: u64, high: u64, most: usize) -> impl Iterator<Item = u64> {
+    let high_enough = high.max(low + most as u64) as f64;
+    round_numbers(low as f64, high_enough, most).map(|x| x as u64).filter(move |&x| x <= high)
+}
+
+pub(super) struct Layout {
+    pub canvas: Canvas,
+    pub across: Axis,
+    pub up: Axis,
+    /// The edges of the cells.
+    pub left: usize,
+    pub top: usize,
+    pub bottom: usize,
+    pub right: usize,
+}
+
+impl Layout {
+    pub fn new(grid: &Grid, labels: &Labels, range: Option<[u64; 2]>) -> Self {
+        let [mut across, mut up] = [0, 1].map(|axis| Axis::new(grid, axis));
+        let widest = up.ticks().iter().map(|(text, _)| width_of(text)).max().unwrap_or(0);
+        let mut left = widest + 4 * GAP;
+        let top = 4 * TEXT;
+        let mut canvas = Canvas::default();
+        if let Some(size) = labels.size {
+            // The margins hardly depend on the numbers, so that pictures of one size have one frame.
+            let [width, height] = size.map(|pixels| (pixels as f64 / labels.scale(size)) as usize);
+            let longest = range.map_or(0, |[_, high]| width_of(&high.to_string()));
+            left = left.max(4 * TEXT);
+            across.length =
+                width - left - range.map_or(4 * GAP, |_| (longest + 7 * GAP).max(7 * TEXT));
+            up.length = height - top - (5 + usize::from(labels.shading.is_some())) * TEXT;
+            canvas.fitted = Some((size, labels.scale(size)));
+        }
+        let right = left + across.length;
+        Self { canvas, left, top, bottom: top + up.length, right, across, up }
+    }
+
+    pub fn draw_cells(&mut self, name: &'static str, runs: &[Run], least: usize) {
+        let Self { across, up, left, bottom, .. } = &*self;
+        let [wider, higher] =
+            [across, up].map(|axis| least.saturating_sub(axis.length / axis.cells).div_ceil(2));
+        let rectangle = |&([column, row], cells, colour): &Run| Rectangle {
+            x: left + across.edge(column) - wider,
+            y: bottom - up.edge(row + 1) - higher,
+            width: across.edge(column + cells) - across.edge(column) + 2 * wider,
+            height: up.edge(row + 1) - up.edge(row) + 2 * higher,
+            colour,
+        };
+        let mut rectangles: Vec<_> = runs.iter().map(rectangle).collect();
+        rectangles.sort_by_key(|rectangle| (rectangle.colour, rectangle.height));
+        self.canvas.layers.push((name, rectangles));
+    }
+
+    pub fn draw_colour_bar(&mut self, name: String, [low, high]: [u64; 2]) {
+        let x = self.right + 3 * GAP;
+        let step = self.up.length / SHADES;
+        let foot = self.top + SHADES * step;
+        for level in 0..SHADES {
+            self.canvas.rule(
+                [x, foot - (level + 1) * step],
+                [2 * GAP, step],
+                shade(level as f64 / (SHADES - 1) as f64),
+            );
+        }
+        for value in whole_numbers(low, high, 6) {
+            let height = (value - low) as f64 / (high - low) as f64 * ((SHADES - 1) * step) as f64;
+            let y = foot - step / 2 - height as usize;
+            self.canvas.rule([x + 2 * GAP, y], [10, 2], BLACK);
+            self.canvas.text(value.to_string(), x + 3 * GAP, y);
+        }
+        self.canvas.text(name, x, self.top - TEXT - GAP);
+    }
+
+    pub fn draw_key(&mut self, grid: &Grid, labels: &Labels) {
+        let mut y = self.bottom + 4 * TEXT;
+        if let Some(meaning) = labels.shading {
+            let is_share = grid.cells().any(|(_, cell)| cell.positions > 1);
+            let greys = if is_share { 1..=GREYS } else { GREYS..=GREYS };
+            let mut x = GAP;
+            for level in greys {
+                self.canvas.rule([x, y - GAP], [2 * GAP, 2 * GAP], grey(level, GREYS));
+                x += 2 * GAP;
+            }
+            let share = if is_share { "the share, in eighths, with " } else { "" };
+            self.canvas.text(format!("{share}{meaning}"), x + GAP, y);
+            y += TEXT + GAP / 2;
+        }
+        if grid.shifts != [0; 2] {
+            let [wide, high] = grid.shifts.map(|shift| 1u64 << shift);
+            self.canvas.text(format!("pooled in cells of {wide} × {high}"), GAP, y);
+        }
+    }
+}
