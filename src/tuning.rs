@@ -183,7 +183,7 @@ pub mod retrograde {
 pub mod poset {
     /// About the most states in a count of positions. With more, it is exact on wider orders, and delays
     /// a refusal.
-    pub const COUNTED_STATES: usize = 2000;
+    pub const COUNTED_STATES: usize = 4000;
 
     /// The most heads that a thread takes at once. More of them share the clearing of its marks.
     pub const HEADS_AT_ONCE: usize = 256;

@@ -160,12 +160,16 @@ def test_a_notebook_shows_a_game_that_works(browser):
 
 def test_the_walk_throughs_proof_runs_and_a_changed_list_fails():
     text = (ROOT / "docs/walk-through.md").read_text(encoding="utf-8")
-    commands = re.findall(r"^    \$ (.*(?:6x13|proof\.csv).*)\n((?:    [^$].*\n)*)", text, re.MULTILINE)
+    commands = re.findall(
+        r"^    \$ (.*(?:6x13|proof\.csv).*)\n((?:    [^$].*\n)*)", text, re.MULTILINE
+    )
     os.symlink(ROOT / "scripts", "scripts")
     path = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
     def run(command):
-        return subprocess.run(command, shell=True, env=path, capture_output=True, text=True, check=False)
+        return subprocess.run(
+            command, shell=True, env=path, capture_output=True, text=True, check=False
+        )
 
     assert len(commands) == 4
     for command, printed in commands:

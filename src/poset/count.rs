@@ -23,14 +23,20 @@ pub(super) fn positions(above: &[Cells]) -> Vec<f64> {
         let all: f64 = next.values().sum();
         counts.push(all);
         if next.len() > 2 * COUNTED_STATES {
-            // An even sample of the ways stands in for them all.
-            let step = all / COUNTED_STATES as f64;
+            // An even sample of the positions stands in for them all. A state leads to more of them the
+            // more cells it allows, taken here at the rate of the cells so far.
+            let rate = all.ln() / (cell + 1) as f64;
+            let promise = |allowed: &Cells| (rate * allowed.len() as f64).exp();
+            let step = next.iter().map(|(allowed, ways)| ways * promise(allowed)).sum::<f64>()
+                / COUNTED_STATES as f64;
             let mut passed = 0.5;
-            next.retain(|_, ways| {
-                passed += *ways / step;
-                *ways = step * passed.floor();
-                passed = passed.fract();
-                *ways > 0.0
+            next.retain(|allowed, ways| {
+                let chance = (*ways * promise(allowed) / step).min(1.0);
+                *ways /= chance;
+                passed += chance;
+                let is_drawn = passed >= 1.0;
+                passed -= f64::from(is_drawn);
+                is_drawn
             });
         }
         states = next;

@@ -97,8 +97,16 @@ impl Tail {
     }
 
     /// Visits an end, and all that adding `free` cells makes of it. Each comes after those inside it.
+    #[inline(always)]
     pub fn grow(&self, end: End, free: u128, visit: &mut impl FnMut(End)) {
         visit(end);
+        // Most ends cannot grow, and are spared the call.
+        if self.addable[usize::from(end)] & free != 0 {
+            self.grow_on(end, free, visit);
+        }
+    }
+
+    fn grow_on(&self, end: End, free: u128, visit: &mut impl FnMut(End)) {
         for (_, larger, later) in self.steps(end, free) {
             self.grow(larger, later, visit);
         }

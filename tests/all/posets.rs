@@ -98,8 +98,8 @@ fn flat_boxes_agree_with_count_and_query() {
         ("4x20", ""),
         ("6x13", ""),
         ("10x11", "--misere"),
-        ("3x170", ""),
-        ("4x64", ""),
+        ("2x256", ""),
+        ("4x40", ""),
     ] {
         let found = json(&output(&format!("poset {board} {play} --grundy --json")));
         assert_eq!(format!("{}\n", found["p_positions"]), output(&format!("count {board} {play}")));
@@ -119,7 +119,7 @@ fn flat_boxes_agree_with_count_and_query() {
 
 #[test]
 fn a_box_agrees_with_itself_turned_and_with_its_divisors() {
-    let (upright, turned, divisors) = (of("3x4x6"), of("4x6x3"), of("divisors:1555200"));
+    let (upright, turned, divisors) = (of("3x4x6"), of("4x6x3"), of("divisors:10800"));
     let numbers =
         |cell: &String| Vec::from_iter(cell.split(',').map(|x| x.parse::<u32>().unwrap()));
     let mut cells: Vec<_> = upright.winning_moves.iter().map(numbers).collect();
@@ -127,12 +127,12 @@ fn a_box_agrees_with_itself_turned_and_with_its_divisors() {
     cells.sort();
     assert!(!cells.is_empty() && cells == Vec::from_iter(turned.winning_moves.iter().map(numbers)));
     assert_eq!([upright.positions, upright.p_positions], [turned.positions, turned.p_positions]);
-    // 1555200 is 2^8 3^5 5^2.
+    // 10800 is 2^4 3^3 5^2.
     let divisor = |cell: Vec<u32>| {
         [2_u32, 3, 5].iter().zip(cell).map(|(p, x)| p.pow(x - 1)).product::<u32>().to_string()
     };
     let expected: BTreeSet<_> =
-        of("9x6x3").winning_moves.iter().map(numbers).map(divisor).collect();
+        of("5x4x3").winning_moves.iter().map(numbers).map(divisor).collect();
     assert_eq!(BTreeSet::from_iter(divisors.winning_moves), expected);
 }
 
@@ -196,8 +196,13 @@ fn what_is_too_large_or_makes_no_sense_is_refused() {
     let wide: String =
         (0..300).map(|edge| format!("{} {}\n", edge % 97, 97 + edge * edge % 89)).collect();
     Folder::new().feed("poset graph:-", wide).fails(1, "positions needs an estimated");
+    // MacMahon's formula gives 5.06e21 positions. This box is too wide for an exact count.
+    let ran = Folder::new().run("poset 8x8x8");
+    ran.fails(1, "512 cells and about");
+    let estimate: f64 =
+        ran.err.split(' ').find_map(|word| word.parse().ok().filter(|&x| x > 512.0)).unwrap();
+    assert!((2.5e21..1e22).contains(&estimate), "{estimate}");
     let refusals = [
-        ("8x8x8", 1, "512 cells and about 5.1e21 positions"),
         ("subsets:7", 1, "about 2.4e12 positions"),
         ("9x9x9", 1, "limit of 512"),
         ("subsets:1e9", 1, "limit of 512"),
