@@ -53,8 +53,8 @@ pub mod scratch {
     pub const MARGIN: f64 = 1.1;
     pub const SPARE: f64 = 4e6;
 
-    /// The share of the machine's free memory that is taken. The system needs some for the file's cache.
-    pub const SHARE: f64 = 0.9;
+    /// The share of their room that faces take when no limit is given. The rest is for the file's cache.
+    pub const SHARE: f64 = 0.85;
 }
 
 /// Runs on several ranks.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ._arguments import Options, call, is_sequence
@@ -18,7 +18,7 @@ def poset(
     *,
     graph: Iterable[Any] | None = None,
     order: Iterable[Any] | None = None,
-    after: str | Iterable[Any] = (),
+    after: str | int | Iterable[Any] = (),
     grundy: bool = False,
     **options: Unpack[Options],
 ) -> dict[str, Any]:
@@ -37,25 +37,40 @@ def poset(
     if not isinstance(spec, str | None):
         raise InvalidError("a spec is text, such as '4x4x4'; give pairs as graph= or order=")
     pairs = order if graph is None else graph
-    lines = None if pairs is None else _lines(pairs)
+    lines = None if pairs is None else _lines(pairs, graph is not None)
     names = {name for line in lines or () for name in line}
-    cells = [after] if isinstance(after, str) else list(after)
+    cells = [after] if isinstance(after, str | int) else list(after)
     bites = [_cell(cell, names) for cell in cells]
     kind = spec if spec is not None else "order" if graph is None else "graph"
     return dict(json.loads(call(options).poset(kind, lines, bites, grundy)))
 
 
-def _lines(pairs: Any) -> list[list[str]]:
-    if isinstance(pairs, str) or hasattr(pairs, "columns"):
-        raise InvalidError("pairs are a list; for a file, write a spec such as 'graph:FILE'")
+def _lines(pairs: Any, is_graph: bool) -> list[list[str]]:
     if hasattr(pairs, "nodes") and hasattr(pairs, "edges"):
+        if not (is_graph or pairs.is_directed()):
+            raise InvalidError("an order needs a directed graph")
         pairs = [*([node] for node in pairs.nodes), *pairs.edges()]
-    lines = [list(line) if is_sequence(line) else [line] for line in pairs]
+    elif hasattr(pairs, "data") and callable(pairs):
+        # NetworkX's view of the edges is a mapping too.
+        pairs = pairs()
+    elif isinstance(pairs, str | Mapping) or hasattr(pairs, "columns"):
+        raise InvalidError("give a list of pairs; or for a file, a spec such as 'graph:FILE'")
+    lines = [_line(line, is_graph) for line in pairs]
     named: dict[str, Any] = {}
     for name in (name for line in lines for name in line):
         if named.setdefault(str(name), name) != name:
             raise InvalidError(f"{named[str(name)]!r} and {name!r} would have the same name")
     return [[str(name) for name in line] for line in lines]
+
+
+def _line(line: Any, is_graph: bool) -> list[Any]:
+    if is_sequence(line):
+        return list(line)
+    if isinstance(line, set | frozenset) and is_graph:
+        return sorted(line, key=str)
+    if isinstance(line, set | frozenset) or any(mark in str(line) for mark in " ,"):
+        raise InvalidError(f"write {line!r} as a tuple: a pair, or one name alone")
+    return [line]
 
 
 def _cell(cell: Any, names: set[str]) -> str:

@@ -180,6 +180,10 @@ def test_a_networkx_graph_or_its_edges_are_a_poset():
     assert chomptab.poset(graph=grid, grundy=True)["grundy"] == 3
     assert chomptab.poset(graph=grid, after=[((0, 0), (0, 1))], grundy=True)["grundy"] == 1
     assert chomptab.poset("3x3", after=[(2, 2)])["outcome"] == "P"
+    assert chomptab.poset(graph=[{1, 2}, {2, 3}, {1, 3}])["outcome"] == "P"
+    for unclear in [{1: [2]}, [{1, 2}], ["1 2"], grid]:
+        with pytest.raises(chomptab.InvalidError):
+            chomptab.poset(order=unclear)
     with pytest.raises(chomptab.InvalidError, match="cycle"):
         chomptab.poset(order=[(1, 2), (2, 1)])
     with pytest.raises(chomptab.InvalidError, match="same name"):

@@ -12,7 +12,8 @@ use crate::{Result, Source};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Columns: c, d are the lower rows; status is finite, periodic or unsettled; pattern is the values of
-a - b that repeat with that period, from start_b to checked_to_b; witness proves a finite one.
+a - b that repeat with that period, from start_b to checked_to_b; witness proves a finite one;
+proved is true if the status holds for every b.
 
 Examples:
   chomptab periods 1000,1000,10,10")]

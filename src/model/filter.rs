@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::model::{Board, Result, invalid, parse_number, quote, row_name};
+use crate::model::{Board, MAX_ROWS, Result, invalid, parse_number, quote, row_name};
 
 const ANY: RangeInclusive<u64> = 0..=u64::MAX;
 
@@ -85,6 +85,10 @@ impl Filter {
     /// tied. The most that one can exceed another is a shortest path, by Floyd and Warshall's method.
     fn tighten(&mut self, rows: usize) {
         let mut named: Vec<_> = self.gaps.iter().flat_map(|(pair, _)| *pair).collect();
+        // The rows between two that are named are held between them.
+        let span =
+            |&([x, y], _): &([usize; 2], _)| (x.min(y)..x.max(y)).filter(|&row| row < MAX_ROWS);
+        named.extend(self.gaps.iter().flat_map(span));
         named.sort_unstable();
         named.dedup();
         // The last column here is always 0.

@@ -14,8 +14,7 @@ use crate::tuning::scratch::SHARE;
 impl Options {
     /// The memory that this rank has, whether or not estimates are to be heeded.
     pub(super) fn free_memory(&self) -> Room {
-        let share = if self.scratch.is_some() { SHARE } else { 1.0 };
-        Room::memory(share, self.memory, self.cluster.ranks_here())
+        Room::memory(self.memory, self.cluster.ranks_here())
     }
 
     fn heeded(&self, room: Room) -> Room {
@@ -76,7 +75,9 @@ impl Options {
         let in_folder = format!("the scratch file in {}", printable(folder));
         let on_disk = squeeze.disk * self.cluster.ranks_here() as f64;
         self.disk(&folder.join("scratch"), 0).check_job(&in_folder, on_disk)?;
-        Ok(solver.within(Allowance { bytes: squeeze.for_faces, is_tight: squeeze.is_tight, shelf }))
+        let Squeeze { for_faces, is_tight, .. } = squeeze;
+        let share = if is_tight && self.memory.is_none() { SHARE } else { 1.0 };
+        Ok(solver.within(Allowance { bytes: share * for_faces, is_tight, shelf }))
     }
 }
 

@@ -64,6 +64,8 @@ impl Plot {
 pub fn plot(source: &Source, what: &Plot, options: &Options) -> Result<Picture> {
     let source = &source.for_short_run(options)?;
     what.check()?;
+    let pixels = what.size.map_or(0, |[width, height]| width * height);
+    options.memory().check_job("a picture of this size", 3.3 * pixels as f64)?;
     let plotter = Plotter::new(source, what, options)?;
     let origin = plotter
         .axes
@@ -123,8 +125,11 @@ impl<'a> Plotter<'a> {
         let more: &[_] = if what.grundy { &["grundy"] } else { &[] };
         let filter = Filter::parse_with(&what.conditions, source.board.rows(), more)?;
         let ranges = filter.ranges_on(&source.board);
-        let is_free =
-            |&row: &usize| ranges[row].start() < ranges[row].end() && !filter.is_tied(row);
+        // Of two tied rows, the later adds nothing; but it is the earlier whose difference is constant.
+        let is_free = |&row: &usize| {
+            ranges[row].start() < ranges[row].end()
+                && !filter.is_tied(row + usize::from(what.differences))
+        };
         let free = (0..ranges.len()).filter(is_free).collect();
         let selection = Selection { ranges, free };
         let plotter = Self { source, what, options, filter, selection, axes: [0; 2] };

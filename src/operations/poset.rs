@@ -83,8 +83,8 @@ impl Poset {
             false => read_pairs(std::fs::File::open(path).map_err(Error::io("open", path))?),
         };
         let unreadable = |cause| Error::Unreadable { path: path.into(), cause };
-        let (lines, note) = read.map_err(unreadable)?;
-        note.into_iter().for_each(|note| options.watch.note(note));
+        let (lines, notes) = read.map_err(unreadable)?;
+        notes.into_iter().for_each(|note| options.watch.note(note));
         make(&lines).map_err(|error| {
             if let Error::Invalid(cause) = error { unreadable(cause) } else { error }
         })

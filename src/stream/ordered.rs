@@ -18,6 +18,8 @@ struct Queue<T> {
     /// The number of the result to merge next.
     next: u64,
     early: AHashMap<u64, T>,
+    /// The least `next` that some thread waits for.
+    awaited: u64,
     /// Why the run has ended, if it has failed.
     closed: Option<Error>,
 }
@@ -30,15 +32,23 @@ impl<T> Queue<T> {
 
 impl<T: Send, G: FnMut(T) -> Result<()> + Send> Ordered<T, G> {
     pub fn new(first: u64, merge: G) -> Self {
-        let queue = Queue { next: first, early: AHashMap::new(), closed: None };
+        let queue = Queue { next: first, early: AHashMap::new(), awaited: u64::MAX, closed: None };
         Self { merge: Mutex::new(merge), queue: Mutex::new(queue), moved: Condvar::new() }
     }
 
     /// Waits until fewer than `window` results before `number` are unmerged.
     pub fn wait_for_turn(&self, number: u64, window: u64) -> Result<()> {
-        let too_early =
-            |queue: &mut Queue<T>| queue.closed.is_none() && number >= queue.next + window;
-        drop(self.moved.wait_while(lock(&self.queue), too_early));
+        let queue = lock(&self.queue);
+        // A thread that has to wait does so for half the window, or it would be woken for every result.
+        let room = if number < queue.next + window { window } else { window.div_ceil(2) };
+        let too_early = |queue: &mut Queue<T>| {
+            let waits = queue.closed.is_none() && number >= queue.next + room;
+            if waits {
+                queue.awaited = queue.awaited.min(number + 1 - room);
+            }
+            waits
+        };
+        drop(self.moved.wait_while(queue, too_early));
         self.check()
     }
 
@@ -52,7 +62,10 @@ impl<T: Send, G: FnMut(T) -> Result<()> + Send> Ordered<T, G> {
             lock(&self.merge)(due)?;
             guard = lock(&self.queue);
             guard.next += 1;
-            self.moved.notify_all();
+            if guard.next >= guard.awaited {
+                guard.awaited = u64::MAX;
+                self.moved.notify_all();
+            }
         }
         Ok(())
     }

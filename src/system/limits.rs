@@ -18,17 +18,17 @@ impl Room {
     pub const UNLIMITED: Self =
         Self { resource: Resource::Memory, free: f64::INFINITY, for_each_thread: 0.0 };
 
-    /// The least of the system's available memory, the cgroup's and `ulimit`'s. It takes only a `share`
-    /// of the first two, and at most `limit`, and divides that among the `ranks` on this machine.
-    pub fn memory(share: f64, limit: Option<u64>, ranks: usize) -> Self {
+    /// The least of the system's available memory, the cgroup's and `ulimit`'s. The first two are
+    /// held to `limit`, and divided among the `ranks` on this machine.
+    pub fn memory(limit: Option<u64>, ranks: usize) -> Self {
         // Only Linux has a figure that counts the caches which it would give up.
         let available = figure(Path::new("/proc/meminfo"), "MemAvailable:");
         let physical = available.or_else(os::physical_memory);
         let cgroup = fs::read_to_string("/proc/self/cgroup").ok();
         let cgroup = cgroup.and_then(|groups| cgroup_room(&groups, Path::new("/sys/fs/cgroup")));
         let resident = [physical, cgroup].into_iter().flatten().fold(f64::INFINITY, f64::min);
-        let resident = (share * resident).min(limit.map_or(f64::INFINITY, |limit| limit as f64))
-            / ranks as f64;
+        let resident =
+            resident.min(limit.map_or(f64::INFINITY, |limit| limit as f64)) / ranks as f64;
         match os::address_space() {
             // A thread's whole stack takes address space, though little of it is ever resident.
             Some(space) if space < resident => {

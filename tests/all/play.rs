@@ -148,7 +148,9 @@ fn hints_bad_moves_undo_and_the_end_of_input() {
         [5, 2]
     );
     assert!(said(b"1 2\n").ends_with("I win.\n") && !said(b"quit\n1 2\n").contains("win."));
+    assert!(said(b"2x1\n").contains("You bite (2,1)"));
     let folder = Folder::new();
+    folder.run("query 100000,99999 --why --memory 20M").fails(1, "needs an estimated");
     folder.run("play 9,9 --game wythoff:0 -o x.html").fails(2, "for Chomp");
     folder.run("play 4x600 -o x.html").fails(1, "would do");
     assert!(folder.names().is_empty());

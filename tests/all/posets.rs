@@ -168,7 +168,8 @@ fn edge_lists_are_read_as_people_write_them() {
     let clean = read(b"a b\nb c#\nd\n").succeeds();
     let utf16: Vec<_> =
         "\u{feff}a b\r\nb c#\r\nd".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [&[u8]; 5] = [
+    let forms: [&[u8]; 6] = [
+        b"('a', 'b'),\n[b,c#] # second\n{d}",
         b"\xef\xbb\xbfa,b\r\nb, c#\r\n\r\nd,\r\n",
         b"# \"edges\n  a\tb # first\nb a\na b\n\"b\";\"c#\"\nd",
         b"a b {}\rb c# {'weight': 2}\rd",
@@ -182,6 +183,10 @@ fn edge_lists_are_read_as_people_write_them() {
     }
     read(b"a b\nc c\n").fails(1, "\"c\" is paired with itself");
     read(b"a b\n1 2 0.5\n").fails(1, "line 2");
+    read(b"a->b\n").fails(1, "an arrow");
+    read(b"(0,0) (0,1)\n").fails(1, "line 1");
+    read(b"\xef\xbb\xbfcaf\xe9 b\n").fails(1, "UTF-8");
+    read(b"1-2\n2-3\n").fails(0, "no line is a pair");
     read(b"# nothing\n").fails(1, "no pair");
     Folder::new()
         .feed("poset order:-", "s a\na b\nb c\nc a\n")

@@ -96,7 +96,8 @@ pub fn play(
 fn read_move(game: &Ruleset, from: &[u64], text: &str) -> Result<Move> {
     let mut all = moves(game, from)?.into_iter();
     if game.is_chomp() {
-        let [row, column] = parse_tuple(text)?[..] else {
+        // As a position, 2x3 would be 3,3.
+        let [row, column] = parse_tuple(&text.replace(['x', '×', '^'], " "))?[..] else {
             invalid!("write a row and a column, as in 2 3")
         };
         match all.find(|bitten| {

@@ -2,8 +2,9 @@
 
 use super::{Move, Options, moves};
 use crate::engine::values::{Keep, Measure};
-use crate::model::{Board, Game, Result, Ruleset};
+use crate::model::{Board, Game, Result, Ruleset, tuples};
 use crate::operations::Source;
+use crate::operations::query::most_bytes;
 use crate::stream::Solved;
 use crate::tuning::query::PLAY_WORK;
 
@@ -18,12 +19,15 @@ pub(super) struct Player<'a> {
 impl<'a> Player<'a> {
     /// It goes by remoteness. Where that would take long to solve, it goes by the cells that are left.
     pub fn new(game: &'a Ruleset, start: &[u64], options: &Options) -> Result<Self> {
+        options.memory().check_job("listing the moves", most_bytes(game, start) / 4.0)?;
         moves(game, start)?;
         let board = Board::of_any_shape(&[&[start[0].max(1)], &start[1..]].concat())?;
         let solver = options.solver(game, board.clone())?;
         let cells = |rows: &[u64]| rows.iter().sum();
-        let judge: Box<Judge> = if solver.valuer(Measure::Remoteness, Keep::All).work() <= PLAY_WORK
-        {
+        // The engines' own figure is for rows of a few thousand cells at most.
+        let all_moves = tuples(board.bounds()) * start.iter().map(|&row| row as f64).sum::<f64>();
+        let work = solver.valuer(Measure::Remoteness, Keep::All).work().max(all_moves / 10.0);
+        let judge: Box<Judge> = if work <= PLAY_WORK {
             let valuer = options.valuer(game, &board, Measure::Remoteness, Keep::All, 0.0)?;
             let (values, is_misere) = (valuer.solve(options.watch.begin())?, game.is_misere());
             Box::new(move |rows| {

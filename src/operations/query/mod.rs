@@ -15,7 +15,10 @@ pub use evaluation::{Evaluation, Move, Refutation};
 #[cfg(feature = "lists")]
 pub use list::{Reply, query_list};
 pub use sum::{Sum, query_sum};
-pub(super) use {bar::numbered, why::moves};
+pub(super) use {
+    bar::numbered,
+    why::{most_bytes, moves},
+};
 
 use super::Options;
 use crate::engine::values::Measure;

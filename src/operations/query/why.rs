@@ -21,8 +21,9 @@ fn most_moves(game: &Ruleset, rows: &[u64]) -> f64 {
 }
 
 /// A bound on the bytes that the replies of a position take to find.
-pub(super) fn most_bytes(game: &Ruleset, rows: &[u64]) -> f64 {
-    most_moves(game, rows).min(MOST_NUMBERS as f64) * (600 + 48 * rows.len()) as f64
+pub(in crate::operations) fn most_bytes(game: &Ruleset, rows: &[u64]) -> f64 {
+    most_moves(game, rows).min((MOST_NUMBERS / rows.len().max(1) as u64) as f64)
+        * (600 + 48 * rows.len()) as f64
 }
 
 /// Every move of a position, in ascending order of what it leaves.
@@ -46,8 +47,12 @@ pub(super) fn add(
     options: &Options,
 ) -> Result<()> {
     let game = how.game(options)?;
+    let room = options.memory();
     let tries = |answer: &Result<Evaluation>| match answer {
-        Ok(lost) if lost.outcome == Outcome::P => moves(&game, &lost.position),
+        Ok(lost) if lost.outcome == Outcome::P => {
+            room.check_job("listing its replies", most_bytes(&game, &lost.position))?;
+            moves(&game, &lost.position)
+        }
         _ => Ok(Vec::new()),
     };
     let tries: Vec<_> = answers.iter().map(tries).collect();
