@@ -51,7 +51,7 @@ pub mod scratch {
 
     /// The factor on the estimate of all but the faces, and the bytes beyond that, for what the allocator wastes.
     pub const MARGIN: f64 = 1.1;
-    pub const SPARE: f64 = 4e6;
+    pub const SPARE: f64 = 8e6;
 
     /// The share of their room that faces take when no limit is given. The rest is for the file's cache.
     pub const SHARE: f64 = 0.85;

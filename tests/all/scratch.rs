@@ -37,10 +37,10 @@ fn tables_and_checkpoints_go_on_with_or_without_scratch() {
 #[test]
 fn a_refusal_names_scratch_where_it_helps_and_then_the_limit_holds() {
     let folder = Folder::new();
-    let job = "solve 1500 -o t --threads 2 --memory 55M";
+    let job = "solve 1500 -o t --threads 2 --memory 60M";
     folder.run(job).fails(1, "--scratch");
     for hopeless in
-        ["solve 1500 --memory 12M", "count 5x400 --memory 55M", "values 400 --memory 55M"]
+        ["solve 1500 --memory 12M", "count 5x400 --memory 60M", "values 400 --memory 60M"]
     {
         let ran = folder.run(hopeless);
         ran.fails(1, "needs an estimated");
@@ -54,7 +54,7 @@ fn a_refusal_names_scratch_where_it_helps_and_then_the_limit_holds() {
     let summary = folder.run(&format!("{job} --scratch s")).succeeds();
     let peak =
         summary.lines().find_map(|line| line.strip_prefix("peak memory: ")?.strip_suffix(" MB"));
-    assert!(peak.unwrap().parse::<f64>().unwrap() <= 55.0, "{summary}");
+    assert!(peak.unwrap().parse::<f64>().unwrap() <= 60.0, "{summary}");
 }
 
 #[cfg(unix)]
