@@ -53,26 +53,15 @@ fn pair(text: &str, between: &str) -> Result<[u64; 2]> {
 impl Plot {
     pub fn run(self, session: &Session) -> Result<()> {
         let source = Source::open(&self.source, &session.options)?;
-        let Self {
-            conditions,
-            instant_winners,
-            grundy,
-            differences,
-            title,
-            size,
-            colours,
-            force: overwrite,
-            ..
-        } = self;
         let what = crate::Plot {
-            conditions,
-            instant_winners,
-            grundy,
-            differences,
-            title,
-            size,
-            colours,
-            overwrite,
+            conditions: self.conditions,
+            instant_winners: self.instant_winners,
+            grundy: self.grundy,
+            differences: self.differences,
+            title: self.title,
+            size: self.size,
+            colours: self.colours,
+            overwrite: self.force,
         };
         session.work(|options| crate::plot_file(&source, &what, options, &self.output)).map(drop)
     }

@@ -191,9 +191,7 @@ fn edge_lists_are_read_as_people_write_them() {
     Folder::new()
         .feed("poset order:-", "s a\na b\nb c\nc a\n")
         .fails(1, r#"cycle: "a" < "b" < "c" < "a""#);
-    assert!(
-        Folder::new().feed("poset order:-", "a \x1bc\n").succeeds().ends_with("\\u{1b}c\n")
-    );
+    assert!(Folder::new().feed("poset order:-", "a \x1bc\n").succeeds().ends_with("\\u{1b}c\n"));
 }
 
 #[test]

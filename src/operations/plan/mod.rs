@@ -22,7 +22,7 @@ use crate::tuning::plan::{FORECAST_FROM, SCALING};
 /// The most ranks that a plan suggests.
 const MOST_RANKS: usize = 1 << 16;
 
-/// The machines to plan for, one for each rank. [`Options::memory`] is the memory of each. Start from
+/// The machines to plan for, one for each rank. [`Options::memory`](field@Options::memory) is the memory of each. Start from
 /// [`Machines::default`], which is this machine alone.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -70,7 +70,7 @@ pub struct Plan {
     pub scratch_bytes: Option<f64>,
     /// The same for `count`.
     pub count_scratch_bytes: Option<f64>,
-    /// The memory that this machine has free, or else [`Options::memory`].
+    /// The memory that this machine has free, or else [`Options::memory`](field@Options::memory).
     pub available_bytes: f64,
     /// Whether the free memory is enough for the largest rank, with scratch only if the options have it.
     pub fits: bool,

@@ -28,12 +28,12 @@ enum Entry {
     Other(Reply),
 }
 
-/// As [`query`], for a list in any form that `docs/lists.md` names. `name` stands for it in
+/// As [`query`](crate::query), for a list in any form that `docs/lists.md` names. `name` stands for it in
 /// messages. `take` is given the replies in order: in large batches from a file, but at once when
 /// the input pauses, as it does while a person or a program waits for an answer.
 ///
 /// # Errors
-/// If the list cannot be read or understood at all, if `take` fails, or as for [`query`].
+/// If the list cannot be read or understood at all, if `take` fails, or as for [`query`](crate::query).
 pub fn query_list(
     list: impl Read + Send + 'static,
     name: &str,
