@@ -29,6 +29,10 @@ pub(crate) fn read_pairs(file: impl Read) -> Result<(Vec<Vec<String>>, Vec<Strin
     }
     let mut lines = Vec::new();
     for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+        // Markdown's fences and Excel's line for the separator are no names.
+        if line.starts_with("```") || line.starts_with("sep=") {
+            continue;
+        }
         let names = names(line).map_err(|fault| {
             let form =
                 "write a pair such as x y, or one name, and quote a name that has such marks";
@@ -39,6 +43,14 @@ pub(crate) fn read_pairs(file: impl Read) -> Result<(Vec<Vec<String>>, Vec<Strin
     let mut notes = Vec::from_iter(header(&mut lines));
     if lines.iter().all(|names| names.len() == 1) {
         notes.push("no line is a pair, so each is a lone name".into());
+    }
+    let (numbers, words): (Vec<_>, Vec<_>) =
+        lines.iter().flatten().partition(|name| name.parse::<i64>().is_ok());
+    if let Some(word) = words.first().filter(|_| numbers.len() >= words.len()) {
+        notes.push(format!(
+            "most names are whole numbers, but {} is taken for a name too",
+            quote(word)
+        ));
     }
     let hashed = lines.iter().flatten().find(|name| name.contains('#'));
     notes.extend(hashed.map(|name| {

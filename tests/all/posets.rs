@@ -187,6 +187,8 @@ fn edge_lists_are_read_as_people_write_them() {
     read(b"(0,0) (0,1)\n").fails(1, "line 1");
     read(b"\xef\xbb\xbfcaf\xe9 b\n").fails(1, "UTF-8");
     read(b"1-2\n2-3\n").fails(0, "no line is a pair");
+    read(b"My graph\nu,v\n1,2\n2,3\n").fails(0, "\"My\" is taken for a name");
+    assert_eq!(read(b"```\nsep=,\na,b\nb,c#\nd\n```").succeeds(), clean);
     read(b"# nothing\n").fails(1, "no pair");
     Folder::new()
         .feed("poset order:-", "s a\na b\nb c\nc a\n")

@@ -324,6 +324,10 @@ fn the_records_start_as_a_fresh_solve_does() {
         ("openings-6x200.csv", "openings 6x50"),
         ("values-4x500.csv", "values 1x60 --rectangles"),
         ("b069001.txt", "oeis A069001 --terms 150"),
+        ("b029903.txt", "oeis A029903"),
+        ("b029904.txt", "oeis A029904"),
+        ("b029905.txt", "oeis A029905"),
+        ("b147983.txt", "oeis A147983 --terms 60"),
     ] {
         let (recorded, fresh) = (data(file), output(arguments));
         assert!((51..recorded.lines().count()).contains(&fresh.lines().count()), "{file}");
