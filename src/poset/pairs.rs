@@ -103,14 +103,13 @@ fn names(line: &str) -> Result<Vec<String>, &'static str> {
 /// Takes out a first line whose two names never come again, if they are a usual header or the only ones
 /// that are not numbers. It returns a note on any such choice.
 fn header(lines: &mut Vec<Vec<String>>) -> Option<String> {
-    let (first, rest) =
-        lines.split_first().filter(|(first, rest)| first.len() == 2 && !rest.is_empty())?;
+    let (first, rest) = lines.split_first().filter(|(first, _)| first.len() == 2)?;
     let is_number = |name: &String| name.parse::<f64>().is_ok();
     let (line, later) = (first.join(" "), || rest.iter().flatten());
     if later().any(|name| first.contains(name)) {
         None
     } else if HEADERS.contains(&&*line.to_lowercase())
-        || !first.iter().any(is_number) && later().all(is_number)
+        || !rest.is_empty() && !first.iter().any(is_number) && later().all(is_number)
     {
         lines.remove(0);
         Some(format!("the first line, {}, is taken for a header", quote(&line)))

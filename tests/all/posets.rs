@@ -181,6 +181,8 @@ fn edge_lists_are_read_as_people_write_them() {
         assert_eq!(ran.err.contains("header"), form.starts_with(b"Source"));
         assert_eq!(ran.succeeds(), clean);
     }
+    read(b"source,target\n").fails(1, "no pair");
+    assert!(read(b"a b\n").succeeds().contains("a b"));
     read(b"a b\nc c\n").fails(1, "\"c\" is paired with itself");
     read(b"a b\n1 2 0.5\n").fails(1, "line 2");
     read(b"a->b\n").fails(1, "an arrow");
