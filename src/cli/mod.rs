@@ -173,8 +173,12 @@ fn run(command: Command, common: &Common, cluster: Cluster) -> Result<bool> {
     } else if common.mpi {
         return Err(Error::Invalid("--mpi is for count, layers, openings and solve".into()));
     }
-    if options.checkpoint.is_some() {
+    if let Some(checkpoint) = &options.checkpoint {
         process::suspend_on_signals(&options.watch);
+        // The sieve's workers must be able to reuse the memory of faces that other threads have loaded.
+        if options.scratch.is_some() && checkpoint.exists() {
+            process::share_one_heap();
+        }
     }
     let threads = common.threads.map_or(0, usize::from);
     if let Err(error) = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global() {

@@ -16,10 +16,13 @@ pub(super) fn prepare() {
 }
 
 #[cfg(unix)]
-pub(super) use unix::suspend_on_signals;
+pub(super) use unix::{share_one_heap, suspend_on_signals};
 
 #[cfg(not(unix))]
 pub(super) fn suspend_on_signals(_: &crate::Watch) {}
+
+#[cfg(not(unix))]
+pub(super) fn share_one_heap() {}
 
 #[cfg(unix)]
 #[allow(unsafe_code)]
@@ -37,8 +40,15 @@ mod unix {
         _ = unsafe { signal(Signal::SIGXFSZ, SigHandler::SigIgn) };
         // SAFETY: the handler makes only calls that are safe in one.
         _ = unsafe { signal(Signal::SIGBUS, SigHandler::Handler(on_bus_error)) };
+        // glibc reserves 64 MB of address space for each thread's heap. Under `ulimit -v`, that would
+        // take the room that the estimates count on.
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        share_one_heap();
+        {
+            use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
+            if getrlimit(Resource::RLIMIT_AS).is_ok_and(|(limit, _)| limit != RLIM_INFINITY) {
+                share_one_heap();
+            }
+        }
     }
 
     pub fn suspend_on_signals(watch: &Watch) {
@@ -74,14 +84,12 @@ mod unix {
         }
     }
 
-    /// glibc reserves 64 MB of address space for each thread's heap. Under `ulimit -v`, that would
-    /// take the room that the estimates count on.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    fn share_one_heap() {
-        use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
-        if getrlimit(Resource::RLIMIT_AS).is_ok_and(|(limit, _)| limit != RLIM_INFINITY) {
-            // SAFETY: it takes two numbers, and no other thread is allocating yet.
-            unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+    /// Has all threads allocate from one heap, where glibc would give each its own.
+    pub fn share_one_heap() {
+        // SAFETY: it takes two numbers, and locks what it changes.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
         }
     }
 }

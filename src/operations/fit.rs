@@ -75,7 +75,9 @@ impl Options {
         let in_folder = format!("the scratch file in {}", printable(folder));
         let on_disk = squeeze.disk * self.cluster.ranks_here() as f64;
         self.disk(&folder.join("scratch"), 0).check_job(&in_folder, on_disk)?;
-        let Squeeze { for_faces, is_tight, .. } = squeeze;
+        let Squeeze { for_faces, for_saving, is_tight, .. } = squeeze;
+        let is_saved = is_tight && self.checkpoint.is_some();
+        let for_faces = (for_faces - if is_saved { for_saving } else { 0.0 }).max(0.0);
         let share = if is_tight && self.memory.is_none() { SHARE } else { 1.0 };
         Ok(solver.within(Allowance { bytes: share * for_faces, is_tight, shelf }))
     }

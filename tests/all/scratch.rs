@@ -51,10 +51,15 @@ fn a_refusal_names_scratch_where_it_helps_and_then_the_limit_holds() {
     if is_emulated() {
         return crate::common::skipped("the peak memory with scratch");
     }
-    let summary = folder.run(&format!("{job} --scratch s")).succeeds();
-    let peak =
-        summary.lines().find_map(|line| line.strip_prefix("peak memory: ")?.strip_suffix(" MB"));
-    assert!(peak.unwrap().parse::<f64>().unwrap() <= 60.0, "{summary}");
+    // The last run loads the checkpoint that the one before has saved.
+    let saving = job.replace("-o t", "-o u --checkpoint c");
+    for job in [job.into(), saving.replace("1500", "1480"), format!("{saving} --resume")] {
+        let summary = folder.run(&format!("{job} --scratch s")).succeeds();
+        let peak = summary
+            .lines()
+            .find_map(|line| line.strip_prefix("peak memory: ")?.strip_suffix(" MB"));
+        assert!(peak.unwrap().parse::<f64>().unwrap() <= 60.0, "{summary}");
+    }
 }
 
 #[cfg(unix)]

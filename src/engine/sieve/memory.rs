@@ -25,6 +25,8 @@ pub(crate) struct Squeeze {
     /// What is left for faces, and the disk that the others take.
     pub for_faces: f64,
     pub disk: f64,
+    /// What saving a checkpoint takes of the room for faces.
+    pub for_saving: f64,
     pub is_tight: bool,
 }
 
@@ -82,6 +84,8 @@ impl Load {
                 room - self.bytes + FACE_BYTES * self.faces
             },
             disk: if is_tight { DISK_BYTES * shelved.clamp(0.0, self.faces) } else { 0.0 },
+            // A thread holds a stack's shelved faces, and thrice their frame while its buffer doubles.
+            for_saving: 4.0 * DISK_BYTES * self.faces_in_hand,
             is_tight,
         })
     }
